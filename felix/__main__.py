@@ -1,0 +1,3 @@
+from felix.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The Runtime protocol, and one module per runtime."""

@@ -1,0 +1,1 @@
+"""Claude, through claude-agent-sdk and its bundled CLI. Nothing else imports that SDK."""

@@ -1,0 +1,138 @@
+"""One CLI process, kept alive from stage to stage and driven from the run's own thread."""
+
+from collections import deque
+from contextlib import ExitStack
+
+import anyio
+from anyio.from_thread import start_blocking_portal
+from claude_agent_sdk import (
+    AssistantMessage,
+    ClaudeAgentOptions,
+    ClaudeSDKClient,
+    ClaudeSDKError,
+    ResultMessage,
+    SystemMessage,
+    UserMessage,
+)
+from pydantic import ValidationError
+
+from felix.agents.claude.failures import stop_for_failure, stop_for_retry
+from felix.agents.claude.narration import Narrator
+from felix.agents.claude.tools import with_tools
+from felix.agents.runtime import Turn, Usage, Workplace
+from felix.domain.events import EventKind
+from felix.domain.reports import Report
+from felix.domain.stops import Blocked, BlockKind, Interrupted, Stop
+from felix.sandbox.sandbox import Limits
+
+INTERRUPT_GRACE_SECONDS = 1.5
+
+
+class ClaudeConversation:
+    def __init__(self, options: ClaudeAgentOptions, workplace: Workplace, counted_usd: float) -> None:
+        self._workplace = workplace
+        self._narrator = Narrator(workplace.log, workplace.worktree)
+        self._counted_usd = counted_usd
+        self._limits = Limits(read_only=True)
+        self._model: str | None = None
+        self._early_stop: Stop | None = None
+        self._stderr: deque[str] = deque(maxlen=10)
+        options = with_tools(options, workplace, lambda: self._limits)
+        options.stderr = self._stderr.append
+        with ExitStack() as stack:
+            self._portal = stack.enter_context(start_blocking_portal())
+            try:
+                self._client = stack.enter_context(
+                    self._portal.wrap_async_context_manager(ClaudeSDKClient(options))
+                )
+            except ClaudeSDKError as error:
+                raise self._died(error) from error
+            self._open = stack.pop_all()
+
+    def close(self) -> None:
+        self._open.close()
+
+    def send(self, prompt: str, limits: Limits) -> Turn:
+        self._limits, self._early_stop = limits, None
+        result = self._portal.call(self._converse, prompt)
+        usage = self._usage(result) if isinstance(result, ResultMessage) else Usage()
+        if isinstance(result, ResultMessage) and result.structured_output is not None and not result.is_error:
+            return Turn(_report(result), usage)
+        return Turn(self._early_stop or _failure(result), usage)
+
+    async def _converse(self, prompt: str) -> ResultMessage | Stop:
+        result: ResultMessage | Stop = Interrupted()
+        async with anyio.create_task_group() as group:
+            group.start_soon(self._interrupt_when_stopped, group.cancel_scope)
+            try:
+                await self._client.query(prompt)
+                result = await self._listen()
+            except ClaudeSDKError as error:
+                result = self._died(error)
+            group.cancel_scope.cancel()
+        return result
+
+    async def _listen(self) -> ResultMessage | Stop:
+        async for message in self._client.receive_response():
+            match message:
+                case AssistantMessage(error=None):
+                    self._model = message.model
+                    self._narrator.assistant(message)
+                case UserMessage() if not self._early_stop:
+                    self._narrator.results(message)
+                case SystemMessage(subtype="api_retry", data=retry):
+                    self._early_stop = self._early_stop or stop_for_retry(retry)
+                    if not self._early_stop:
+                        failure = retry.get("error_status") or "no connection"
+                        self._workplace.log(
+                            EventKind.NOTE, f"The model's request failed ({failure}). Retrying."
+                        )
+                case ResultMessage():
+                    return message
+        return self._died("its output ended")
+
+    async def _interrupt_when_stopped(self, turn: anyio.CancelScope) -> None:
+        """An interrupted turn still ends with a result, which says what it cost."""
+        while not self._early_stop:
+            if self._workplace.stop.is_set():
+                self._early_stop = Interrupted()
+            else:
+                await anyio.sleep(0.05)
+        turn.deadline = anyio.current_time() + INTERRUPT_GRACE_SECONDS
+        try:
+            await self._client.interrupt()
+        except ClaudeSDKError:
+            turn.cancel()
+
+    def _usage(self, result: ResultMessage) -> Usage:
+        # The CLI reports a running total, and a crash may report zero.
+        total = max(result.total_cost_usd or 0, self._counted_usd)
+        cost, self._counted_usd = total - self._counted_usd, total
+        tokens = result.usage or {}
+        return Usage(
+            cost_usd=round(cost, 6),
+            model=self._model,
+            input_tokens=tokens.get("input_tokens", 0),
+            output_tokens=tokens.get("output_tokens", 0),
+            cache_read_tokens=tokens.get("cache_read_input_tokens", 0),
+            cache_write_tokens=tokens.get("cache_creation_input_tokens", 0),
+        )
+
+    def _died(self, cause: object) -> Blocked:
+        return Blocked(BlockKind.INTERNAL, "\n".join([f"The Claude CLI stopped: {cause}", *self._stderr]))
+
+
+def _report(result: ResultMessage) -> Report | Stop:
+    try:
+        return Report.model_validate(result.structured_output)
+    except ValidationError as error:
+        return Blocked(BlockKind.INTERNAL, f"The agent's report could not be read: {error}")
+
+
+def _failure(result: ResultMessage | Stop) -> Stop:
+    if isinstance(result, Stop):
+        return result
+    said = result.result or " ".join(result.errors or []) or result.subtype
+    if result.is_error and result.subtype == "success":
+        return stop_for_failure(result.api_error_status, said)
+    return Blocked(BlockKind.QUESTION, f"The agent ended its turn without a report. Its last words: {said}")

@@ -1,0 +1,84 @@
+import json
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import claude_agent_sdk
+from claude_agent_sdk import ClaudeAgentOptions
+
+from felix.agents.claude.conversation import ClaudeConversation
+from felix.agents.runtime import Workplace
+from felix.domain.errors import FelixError
+from felix.home.paths import Home, write_private
+from felix.sandbox.environment import CERTIFICATES, PROXIES, inherited
+
+PASSED_ON = ("PATH", "LANG", "TZ", "TMPDIR", "ANTHROPIC_BASE_URL", "ANTHROPIC_MODEL", *CERTIFICATES, *PROXIES)
+LARGEST_MESSAGE_BYTES = 64 * 1024 * 1024
+
+
+class ClaudeRuntime:
+    def __init__(self, home: Home, key: str, model: str | None) -> None:
+        self._directory = home.file("claude")
+        self._key = key
+        self._model = model
+
+    def remembers(self, conversation_id: str) -> bool:
+        return self._transcript(conversation_id) is not None
+
+    def open(self, conversation_id: str, workplace: Workplace) -> ClaudeConversation:
+        transcript = self._transcript(conversation_id)
+        options = ClaudeAgentOptions(
+            cli_path=self._launcher(),
+            env=self._environment(),
+            cwd=workplace.worktree,
+            model=self._model,
+            system_prompt=workplace.system_prompt,
+            resume=conversation_id if transcript else None,
+            session_id=None if transcript else conversation_id,
+            # A repository's settings would run its hooks outside the sandbox.
+            setting_sources=[],
+            strict_mcp_config=True,
+            # Otherwise `@/etc/passwd` in a ticket would attach that file.
+            verbatim_prompts=True,
+            extra_args={"thinking-display": "summarized"},
+            max_buffer_size=LARGEST_MESSAGE_BYTES,
+        )
+        return ClaudeConversation(options, workplace, _saved_cost(transcript) if transcript else 0)
+
+    def _transcript(self, conversation_id: str) -> Path | None:
+        return next(self._directory.glob(f"projects/*/{conversation_id}.jsonl"), None)
+
+    def _environment(self) -> dict[str, str]:
+        blanked = {name: "" for name in os.environ if name != "CLAUDE_CODE_ENTRYPOINT"}
+        return {
+            **blanked,
+            **inherited(PASSED_ON),
+            "ANTHROPIC_API_KEY": self._key,
+            "HOME": str(self._directory),
+            "CLAUDE_CONFIG_DIR": str(self._directory),
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
+            "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS": "1",
+            "CLAUDE_CODE_MAX_RETRIES": "2",
+        }
+
+    def _launcher(self) -> Path:
+        bundled = Path(claude_agent_sdk.__file__).parent / "_bundled" / "claude"
+        if not (cli := str(bundled) if bundled.exists() else shutil.which("claude")):
+            raise FelixError("This platform's claude-agent-sdk holds no Claude CLI, and none is on PATH.")
+        self._directory.mkdir(exist_ok=True)
+        launcher = self._directory / "launch"
+        command = shlex.join([sys.executable, "-I", "-S", str(Path(__file__).with_name("launch.py")), cli])
+        script = f'#!/bin/sh\nexec {command} "$@"\n'
+        if not launcher.exists() or launcher.read_text() != script:
+            write_private(launcher, script, mode=0o700)
+        return launcher
+
+
+def _saved_cost(transcript: Path) -> float:
+    """A resumed CLI counts on from the total that it saved when it last exited cleanly."""
+    with transcript.open("rb") as lines:
+        saved = [line for line in lines if line.startswith(b'{"type":"cost-state"') and line.endswith(b"\n")]
+    return float(json.loads(saved[-1])["totalCostUSD"]) if saved else 0

@@ -1,0 +1,82 @@
+"""The agent's tools, the hook that confines them, and the shape of its report."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from anyio import to_thread
+from claude_agent_sdk import ClaudeAgentOptions, HookMatcher, create_sdk_mcp_server, tool
+from claude_agent_sdk.types import HookContext, HookInput, HookJSONOutput
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+
+from felix.agents.guard import READERS, WRITERS, why_refused
+from felix.agents.runtime import Workplace
+from felix.domain.reports import Report
+from felix.domain.stops import Interrupted
+from felix.domain.text import shorten
+from felix.sandbox.process import Completed
+from felix.sandbox.sandbox import Limits
+
+SHOWN_CHARACTERS = 20_000
+SHELL = "Run a bash command at the worktree's root, in a sandbox with no network. Each call is a new shell."
+SETUP = "Run the project's setup again, with the network. Call it after changing a dependency manifest."
+
+
+class _LeanSchema(GenerateJsonSchema):
+    """Titles and defaults would be paid for in every request."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def default_schema(self, schema: Any) -> JsonSchemaValue:
+        return self.generate_inner(schema["schema"])
+
+
+REPORT_SCHEMA = Report.model_json_schema(schema_generator=_LeanSchema)
+
+
+def with_tools(
+    options: ClaudeAgentOptions, workplace: Workplace, limits: Callable[[], Limits]
+) -> ClaudeAgentOptions:
+    @tool("shell", SHELL, {"command": str})
+    async def shell(arguments: dict[str, Any]) -> dict[str, Any]:
+        return await _result(lambda: workplace.shell(arguments["command"], limits()))
+
+    @tool("setup", SETUP, {})
+    async def setup(_: dict[str, Any]) -> dict[str, Any]:
+        return await _result(workplace.setup)
+
+    async def guard(call: HookInput, _id: str | None, _context: HookContext) -> HookJSONOutput:
+        assert call["hook_event_name"] == "PreToolUse"
+        if workplace.stop.is_set():
+            refusal: str | None = "The run is stopping."
+        else:
+            refusal = why_refused(call["tool_name"], call["tool_input"], workplace.worktree, limits())
+        return {
+            "hookSpecificOutput": {
+                "hookEventName": "PreToolUse",
+                "permissionDecision": "deny" if refusal else "allow",
+                "permissionDecisionReason": refusal or "",
+            }
+        }
+
+    return replace(
+        options,
+        tools=[*READERS, *WRITERS],
+        mcp_servers={"felix": create_sdk_mcp_server("felix", tools=[shell, setup])},
+        # Nothing is allowed but through the hook, and a hook that fails refuses.
+        permission_mode="dontAsk",
+        hooks={"PreToolUse": [HookMatcher(hooks=[guard], on_failure="block")]},
+        output_format={"type": "json_schema", "schema": REPORT_SCHEMA},
+    )
+
+
+async def _result(run: Callable[[], Completed]) -> dict[str, Any]:
+    try:
+        completed = await to_thread.run_sync(run)
+    except Interrupted:
+        return {"content": [{"type": "text", "text": "The run was stopped."}], "is_error": True}
+    text = shorten(completed.output, SHOWN_CHARACTERS)
+    if not completed.ok:
+        text += f"\n[The command {completed.ending}.]"
+    return {"content": [{"type": "text", "text": text or "[No output.]"}]}

@@ -1,0 +1,54 @@
+"""What the pipeline needs from any coding agent."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from felix.domain.events import Log
+from felix.domain.reports import Report
+from felix.domain.stops import Stop, StopSignal
+from felix.sandbox.process import Completed
+from felix.sandbox.sandbox import Limits
+
+
+@dataclass(frozen=True)
+class Workplace:
+    worktree: Path
+    system_prompt: str
+    shell: Callable[[str, Limits], Completed]
+    setup: Callable[[], Completed]
+    log: Log
+    stop: StopSignal
+
+
+@dataclass(frozen=True)
+class Usage:
+    cost_usd: float = 0
+    model: str | None = None
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A turn that ends in a stop has still cost something, so the stop is returned, not raised."""
+
+    outcome: Report | Stop
+    usage: Usage
+
+
+class Conversation(Protocol):
+    def send(self, prompt: str, limits: Limits) -> Turn: ...
+
+    def close(self) -> None: ...
+
+
+class Runtime(Protocol):
+    def remembers(self, conversation_id: str) -> bool: ...
+
+    def open(self, conversation_id: str, workplace: Workplace) -> Conversation:
+        """Continue the conversation if it is remembered, or else begin it under that id."""
+        ...

@@ -1,0 +1,111 @@
+"""Tickets and events, as text for a terminal."""
+
+import textwrap
+import time
+from typing import Any
+
+import click
+
+from felix.cli.output import fields, plain, table
+from felix.domain.columns import Column
+
+Json = dict[str, Any]
+VERBS = {"read": "read", "search": "search", "edit": "edit", "command": "$", "tool_error": "failed:"}
+COLOURS = {
+    "blocked": "red",
+    "published": "green",
+    "paused": "yellow",
+    "tool_error": "yellow",
+    "command": "cyan",
+}
+UNSHOWN = ("prompt", "cost")
+
+
+def state(ticket: Json) -> str:
+    if ticket["cancelled"]:
+        return "cancelled"
+    if ticket["activity"] == "paused":
+        return f"paused until {_clock(ticket['paused_until'])}"
+    if ticket["activity"] == "queued":
+        return "queued"
+    if ticket["stage"]:
+        return (
+            f"{ticket['stage']} {ticket['cycle']}" if ticket["stage"] == "implement" else str(ticket["stage"])
+        )
+    return {"partly": "partly proven", "unproven": "not proven"}.get(ticket["proof"], ticket["proof"] or "")
+
+
+def ticket_table(tickets: list[Json]) -> str:
+    rows = [
+        (each["id"], each["column"], state(each), f"${each['cost_usd']:.2f}", each["project"], each["title"])
+        for each in tickets
+    ]
+    return (
+        table(("ID", "COLUMN", "STATE", "COST", "PROJECT", "TITLE"), rows)
+        if rows
+        else "There are no tickets."
+    )
+
+
+def ticket_line(ticket: Json) -> str:
+    where = "cancelled" if ticket["cancelled"] else f"in {Column(ticket['column']).label}"
+    detail = (
+        ticket["blocked_reason"]
+        or ticket["pr_url"]
+        or (ticket["column"] == "dev_complete" and ticket["branch"])
+    )
+    return plain(f"Ticket {ticket['id']} is {where}: {ticket['title']}" + (f"\n{detail}" if detail else ""))
+
+
+def ticket_details(ticket: Json) -> str:
+    evidence = ticket["evidence"] or {}
+    rows = [
+        f"{row['number']}. {row['test']}: {row['before']} → {row['after']}"
+        if row["test"]
+        else f"{row['number']}. no test"
+        for row in evidence.get("rows", [])
+    ]
+    checks = [
+        f"{check['label']}: {check['before']} → {check['after']}" for check in evidence.get("checks", [])
+    ]
+    return fields(
+        ticket=f"{ticket['id']}: {ticket['title']}",
+        project=ticket["project"],
+        kind=ticket["kind"],
+        column=", ".join(filter(None, [Column(ticket["column"]).label, state(ticket)])),
+        description=ticket["description"].strip(),
+        criteria="\n".join(f"{number}. {text}" for number, text in enumerate(ticket["criteria"], start=1)),
+        paused=ticket["pause_reason"],
+        blocked=ticket["blocked_reason"],
+        way_on=ticket["way_on"] and f"{ticket['way_on']}\nSee: felix ticket resume, restart, draft",
+        evidence=evidence and "\n".join([evidence["headline"], *rows, *checks]),
+        branch=ticket["branch"],
+        worktree=ticket["worktree"],
+        pull_request=ticket["pr_url"],
+        cost=ticket["cost_usd"] and f"${ticket['cost_usd']:.2f}",
+    )
+
+
+def event_text(event: Json, *, with_ticket: bool = False) -> str | None:
+    kind, data, text = event["kind"], event["data"], plain(event["text"]).rstrip("\n")
+    if kind in UNSHOWN or (kind == "exit" and data["ok"]):
+        return None
+    if kind == "stage":
+        cycle = f", cycle {event['cycle']}" if text == "implement" else ""
+        text = click.style(f"── {text}{cycle} ({_clock(event['at'])})", bold=True)
+    elif kind in ("output", "thinking", "exit"):
+        text = click.style(textwrap.indent(text, "    "), dim=True)
+    else:
+        text = f"{VERBS[kind]} {text}" if kind in VERBS else text
+        text += f"\n{data['way_on']}" if kind == "blocked" else ""
+        text += f" Waiting until {_clock(data['until'])}." if kind == "paused" else ""
+        verdict = {True: "green", False: "red"}.get(data.get("ok")) if kind == "verdict" else None
+        text = click.style(
+            textwrap.indent(f"Blocked: {text}" if kind == "blocked" else text, "  "),
+            fg=verdict or COLOURS.get(kind),
+        )
+    return textwrap.indent(text, f"[{event['ticket_id']}] ") if with_ticket else text
+
+
+def _clock(seconds: float) -> str:
+    return time.strftime("%H:%M:%S", time.localtime(seconds))

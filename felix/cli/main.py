@@ -1,0 +1,37 @@
+import signal
+import sys
+import warnings
+
+import click
+
+from felix.cli.board import board, demo
+from felix.cli.projects import project
+from felix.cli.settings import keys, settings
+from felix.cli.tickets import ticket
+from felix.domain.errors import FelixError
+
+
+@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="felix")
+@click.pass_context
+def felix(context: click.Context) -> None:
+    """A local Kanban board that turns tickets into proven pull requests. With no command, opens the board."""
+    if context.invoked_subcommand is None:
+        context.invoke(board)
+
+
+for command in (board, demo, project, ticket, keys, settings):
+    felix.add_command(command)
+
+
+def main() -> None:
+    warnings.showwarning = lambda message, *_, **__: click.echo(f"Warning: {message}", err=True)
+    # Being terminated, or losing the terminal, ends runs as cleanly as Ctrl-C does.
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) is signal.SIG_DFL:
+            signal.signal(ending, signal.default_int_handler)
+    try:
+        felix(prog_name="felix")
+    except (FelixError, OSError) as error:
+        click.echo(f"Error: {error}", err=True)
+        sys.exit(1)

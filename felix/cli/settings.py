@@ -1,0 +1,71 @@
+import sys
+from typing import Any
+
+import click
+
+from felix.cli.output import call, fields, json_option, show
+
+service_argument = click.argument("service", type=click.Choice(["anthropic", "github"], case_sensitive=False))
+
+
+@click.group()
+def keys() -> None:
+    """The Anthropic key and the GitHub token."""
+
+
+@keys.command("set")
+@service_argument
+@json_option
+def set_key(service: str, as_json: bool) -> None:
+    """Check a key with its service and save it. It is asked for, or read from standard input."""
+    key = click.prompt("Key", hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.read()
+    show(call("set_key", service=service, key=key)["keys"], as_json, _describe_keys)
+
+
+@keys.command()
+@service_argument
+@json_option
+def forget(service: str, as_json: bool) -> None:
+    """Delete a saved key. One in the environment then applies."""
+    show(call("forget_key", service=service)["keys"], as_json, _describe_keys)
+
+
+@keys.command("list")
+@json_option
+def list_keys(as_json: bool) -> None:
+    """Show which keys are in use, and where they come from."""
+    show(call("status")["keys"], as_json, _describe_keys)
+
+
+@click.command()
+@click.option("--model", help="The model's id. '' for the Claude CLI's default.")
+@click.option(
+    "--allow-unsandboxed/--require-sandbox",
+    default=None,
+    help="Whether commands may run unconfined where no sandbox works.",
+)
+@json_option
+def settings(as_json: bool, **options: Any) -> None:
+    """Show or change the settings."""
+    changes = {name: None if value == "" else value for name, value in options.items() if value is not None}
+    status = call("edit_settings", changes=changes) if changes else call("status")
+    problem, chosen = status["sandbox_problem"], status["settings"]
+    without = "OFF: commands run unconfined" if chosen["allow_unsandboxed"] else "missing, so tickets block"
+    text = fields(
+        model=chosen["model"] or "the Claude CLI's default",
+        sandbox=f"{without}. {problem}" if problem else "on",
+        data=status["data"],
+    )
+    show(chosen, as_json, lambda _: text)
+
+
+def _describe_keys(statuses: dict[str, Any]) -> str:
+    def describe(key: dict[str, Any]) -> str:
+        if not key["source"]:
+            return "none"
+        source = "saved" if key["source"] == "settings" else "from the environment"
+        return f"…{key['ends_with']}, {source}" + ", in place of the environment's" * bool(
+            key["overrides_environment"]
+        )
+
+    return fields(**{service: describe(key) for service, key in statuses.items()})

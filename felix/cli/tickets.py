@@ -1,0 +1,160 @@
+import re
+import sys
+from typing import Any
+
+import click
+
+from felix.cli.describe import Json, event_text, ticket_details, ticket_line, ticket_table
+from felix.cli.output import call, json_option, show
+from felix.cli.streaming import events_after, see_through
+from felix.domain.columns import Column, Kind
+
+
+class ColumnName(click.Choice[str]):
+    """Takes `In Progress` and `in-progress` as well as `in_progress`."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        name = re.sub(r"[\s-]+", "_", value.strip().lower())
+        return super().convert("todo" if name == "to_do" else name, param, ctx)
+
+
+COLUMN = ColumnName([column.value for column in Column])
+KIND = click.Choice([kind.value for kind in Kind], case_sensitive=False)
+id_argument = click.argument("ticket_id", metavar="ID", type=int)
+description_option = click.option("-d", "--description", help="Markdown.")
+criteria_option = click.option(
+    "-c", "--criterion", "criteria", multiple=True, help="Repeat for each criterion."
+)
+
+
+@click.group()
+def ticket() -> None:
+    """Write, move and run tickets."""
+
+
+@ticket.command()
+@click.argument("title")
+@click.option("--project", help="Needed when there are several.")
+@description_option
+@criteria_option
+@click.option("--kind", type=KIND, default="change", show_default=True, help="What Felix must prove.")
+@json_option
+def add(description: str | None, as_json: bool, **given: Any) -> None:
+    """Add a ticket to the Backlog."""
+    show(call("add_ticket", description=description or "", **given), as_json, ticket_line)
+
+
+@ticket.command()
+@id_argument
+@click.option("--title")
+@description_option
+@criteria_option
+@click.option("--kind", type=KIND)
+@json_option
+def edit(ticket_id: int, criteria: tuple[str, ...], as_json: bool, **given: Any) -> None:
+    """Change a ticket that is not running. Criteria that are given replace all the old ones."""
+    show(call("edit_ticket", id=ticket_id, criteria=criteria or None, **given), as_json, ticket_line)
+
+
+@ticket.command("list")
+@click.option("--project")
+@click.option("--column", type=COLUMN)
+@json_option
+def list_tickets(as_json: bool, **filters: Any) -> None:
+    """List tickets in the board's order."""
+    show(call("list_tickets", **filters), as_json, ticket_table)
+
+
+@ticket.command("show")
+@id_argument
+@json_option
+def show_ticket(ticket_id: int, as_json: bool) -> None:
+    """Show a ticket, with its evidence or the reason why it is blocked."""
+    show(call("show_ticket", id=ticket_id), as_json, ticket_details)
+
+
+@ticket.command()
+@id_argument
+@click.argument("column", type=COLUMN, metavar="COLUMN")
+@click.option("--before", type=int, metavar="ID", help="Put it above this ticket.")
+@json_option
+def move(ticket_id: int, column: str, before: int | None, as_json: bool) -> None:
+    """Move a card to backlog, todo, in_progress, in_review or done. Leaving in_progress stops its run."""
+    show(call("move_ticket", id=ticket_id, column=column, before=before), as_json, ticket_line)
+
+
+@ticket.command()
+@id_argument
+@json_option
+def cancel(ticket_id: int, as_json: bool) -> None:
+    """Stop a ticket and remove its worktree. Its work is saved, and it can be moved back."""
+    show(call("cancel_ticket", id=ticket_id), as_json, ticket_line)
+
+
+@ticket.command()
+@id_argument
+@click.argument("reply", default="")
+@click.option("--kind", type=KIND, help="Go on as another kind of ticket.")
+@json_option
+def resume(ticket_id: int, as_json: bool, **given: Any) -> None:
+    """Queue a ticket to go on from where it stopped, with a REPLY for the agent if you give one."""
+    show(call("resume_ticket", id=ticket_id, **given), as_json, ticket_line)
+
+
+@ticket.command()
+@id_argument
+@json_option
+def restart(ticket_id: int, as_json: bool) -> None:
+    """Queue a ticket to start over from the base branch. The earlier work is saved."""
+    show(call("restart_ticket", id=ticket_id), as_json, ticket_line)
+
+
+@ticket.command()
+@id_argument
+@json_option
+def draft(ticket_id: int, as_json: bool) -> None:
+    """Queue a blocked ticket's work to be published as a draft, marked as not proven."""
+    show(call("publish_draft", id=ticket_id), as_json, ticket_line)
+
+
+@ticket.command()
+@id_argument
+@json_option
+def log(ticket_id: int, as_json: bool) -> None:
+    """Print everything that a ticket's runs did. The JSON also holds prompts and token counts."""
+    import felix
+
+    def as_text(events: list[Json]) -> str:
+        return "\n".join(filter(None, map(event_text, events))) or f"Ticket {ticket_id} has not run yet."
+
+    show(list(events_after(felix.connect(), ticket_id, 0)), as_json, as_text)
+
+
+@ticket.command()
+@click.argument("ticket_ids", metavar="ID...", type=int, nargs=-1, required=True)
+@json_option
+def run(ticket_ids: tuple[int, ...], as_json: bool) -> None:
+    """Start or continue tickets, and stream until they finish or block. Exits 0 if all reach Dev Complete."""
+    from felix.client.connection import Connection, Role
+    from felix.home.paths import Home
+
+    def print_event(event: Json) -> None:
+        if text := event_text(event, with_ticket=len(ticket_ids) > 1):
+            click.echo(text, err=as_json)
+
+    ticket_ids = tuple(dict.fromkeys(ticket_ids))
+    with Connection(Home.locate(), Role.RUNNER) as connection:
+        try:
+            see_through(connection, ticket_ids, print_event)
+        except KeyboardInterrupt:
+            is_ours = connection.engine is not None
+            click.echo(
+                "\nStopping. Run this again to go on."
+                if is_ours
+                else "\nThe run goes on in the other Felix.",
+                err=True,
+            )
+            sys.exit(130)
+        tickets = [connection.call("show_ticket", id=ticket_id) for ticket_id in ticket_ids]
+    show(tickets, as_json, lambda shown: "\n" + "\n".join(map(ticket_line, shown)))
+    sys.exit(any(each["column"] != Column.DEV_COMPLETE for each in tickets))

@@ -1,0 +1,1 @@
+"""One interface to the command table, whichever process owns the database."""

@@ -1,0 +1,134 @@
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing
+from enum import Enum, auto
+from typing import TYPE_CHECKING, Any, Self
+
+from felix.client.remote import NotDelivered, OwnerLeft, call_owner
+from felix.domain.errors import FelixError
+from felix.home.keys import access_key
+from felix.home.ownership import Ownership
+from felix.home.paths import Home
+
+if TYPE_CHECKING:
+    from felix.engine.engine import Engine
+
+PATIENCE_SECONDS = 60
+TAKEOVER_POLL_SECONDS = 0.25
+
+
+class Role(Enum):
+    """What a process does when it finds that nobody owns the database."""
+
+    VISITOR = auto()  # Opens it for one call.
+    HOST = auto()  # Keeps it and serves others, during one long command.
+    RUNNER = auto()  # Also runs the tickets that are started through it.
+    BOARD = auto()  # Runs the whole queue.
+
+
+class Connection:
+    """`call` runs a command of the table, here or in the owner, and returns its JSON result."""
+
+    def __init__(self, home: Home, role: Role = Role.VISITOR) -> None:
+        self.home = home
+        self.engine: Engine | None = None
+        self._role = role
+        self._owned = ExitStack()
+        self._claiming = threading.Lock()
+        self._closed = threading.Event()
+        if role is not Role.VISITOR and not self._take_over() and role is Role.BOARD:
+            threading.Thread(target=self._await_takeover, name="felix-takeover", daemon=True).start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Checkpoint and stop whatever this process is running, and give up the database."""
+        with self._claiming:
+            self._closed.set()
+            self._owned.close()
+
+    def call(self, name: str, /, **arguments: Any) -> Any:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while time.monotonic() < deadline:
+            if self._closed.is_set():
+                raise FelixError("Felix is shutting down.")
+            if self._role is not Role.VISITOR and self._take_over() and self.engine:
+                return self.engine.call(name, arguments)
+            ownership = Ownership(self.home)
+            if self._role is Role.VISITOR and ownership.claim():
+                try:
+                    return self._visit(name, arguments)
+                finally:
+                    ownership.release()
+            try:
+                if port := ownership.owner_port():
+                    return call_owner(port, access_key(self.home), name, arguments)
+            except NotDelivered:
+                pass
+            time.sleep(0.02)
+        raise FelixError(f"Another process holds the database in {self.home.data} and does not answer.")
+
+    def changes(self, wanted: Callable[[], bool] = lambda: True) -> Iterator[list[dict[str, Any]]]:
+        """Batches of changes, the first a snapshot. After a gap or a new owner, another snapshot follows."""
+        epoch, number = None, 0
+        while wanted() and not self._closed.is_set():
+            try:
+                if epoch is None:
+                    snapshot = self.call("snapshot")
+                    epoch, number = snapshot["epoch"], snapshot["number"]
+                    yield [snapshot]
+                elif (batch := self.call("watch", epoch=epoch, after=number)) is None:
+                    epoch = None
+                elif batch:
+                    number += len(batch)
+                    yield batch
+            except OwnerLeft:
+                epoch = None
+            except FelixError:
+                if epoch is None and not self._closed.is_set():
+                    raise
+                epoch = None
+
+    def _visit(self, name: str, arguments: dict[str, Any]) -> Any:
+        from felix.engine.engine import Engine
+
+        with closing(Engine(self.home)) as engine:
+            result = engine.call(name, arguments)
+        if isinstance(result, dict) and result.get("activity") == "queued":
+            ticket = result["id"]
+            message = (
+                f"Ticket {ticket} is queued, but nothing is running it. Start `felix` or `felix ticket "
+                f"run {ticket}`."
+            )
+            warnings.warn(message, stacklevel=3)
+        return result
+
+    def _take_over(self) -> bool:
+        with self._claiming:
+            if self.engine or self._closed.is_set():
+                return True
+            ownership = Ownership(self.home)
+            if not ownership.claim():
+                return False
+            from felix.engine.engine import Engine
+            from felix.server.api import ApiServer
+
+            with ExitStack() as owned:
+                owned.callback(ownership.release)
+                serving = owned.enter_context(ExitStack())
+                engine = owned.enter_context(closing(Engine(self.home)))
+                ownership.announce(serving.enter_context(closing(ApiServer(engine))).port)
+                if self._role is not Role.HOST:
+                    engine.start(whole_queue=self._role is Role.BOARD)
+                self.engine, self._owned = engine, owned.pop_all()
+            return True
+
+    def _await_takeover(self) -> None:
+        while not self._closed.wait(TAKEOVER_POLL_SECONDS) and not self._take_over():
+            pass

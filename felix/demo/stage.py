@@ -1,0 +1,75 @@
+"""Set the stage for `felix demo`: a throwaway home, the sample repository and the scripted model."""
+
+import os
+import shutil
+import signal
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from felix.client.connection import Connection
+from felix.demo.model import KEY, ScriptedModel
+from felix.demo.tickets import TICKETS
+from felix.git.clone import FALLBACK_IDENTITY
+from felix.git.runner import Git
+from felix.sandbox.environment import PROXIES
+
+SAMPLE = Path(__file__).parent / "sample"
+SECONDS_PER_REPLY = 1.0
+UNSCRIPTED = (
+    "This is the demo, and its scripted model knows only the sample tickets. Run `felix` for real work."
+)
+
+
+@contextmanager
+def demo_home() -> Iterator[None]:
+    """Points this whole process at the stage, and away from the user's keys."""
+    model = ScriptedModel(seconds_per_reply=SECONDS_PER_REPLY, unscripted=UNSCRIPTED)
+    model.scripts = {ticket.title: ticket.script for ticket in TICKETS}
+    with tempfile.TemporaryDirectory(prefix="felix-demo-") as root, closing(model):
+        for name in ("GITHUB_TOKEN", "ANTHROPIC_MODEL", *PROXIES):
+            os.environ.pop(name, None)
+        os.environ.update(FELIX_HOME=f"{root}/home", ANTHROPIC_API_KEY=KEY, ANTHROPIC_BASE_URL=model.url)
+        # The sample's tests run on Felix's own Python, which has pytest.
+        os.environ["PATH"] = os.pathsep.join(
+            [str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)]
+        )
+        yield
+
+
+def start_tickets(connection: Connection) -> None:
+    connection.call("edit_settings", changes={"demo": True})
+    source = _sample_repository(connection.home.data.parent / "shop")
+    test = "python -m pytest -q --tb=short"
+    connection.call("add_project", name="shop", source=str(source), setup="", checks=[{"command": test}])
+    for ticket in TICKETS:
+        added = connection.call(
+            "add_ticket",
+            title=ticket.title,
+            description=ticket.description,
+            criteria=ticket.criteria,
+            column="todo",
+        )
+        if ticket.starts:
+            connection.call("move_ticket", id=added["id"], column="in_progress")
+
+
+def end_when_input_ends() -> None:
+    def wait() -> None:
+        while os.read(sys.stdin.fileno(), 1024):
+            pass
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    threading.Thread(target=wait, daemon=True).start()
+
+
+def _sample_repository(path: Path) -> Path:
+    shutil.copytree(SAMPLE, path, ignore=shutil.ignore_patterns("__pycache__"))
+    git = Git(path, FALLBACK_IDENTITY)
+    git("init", "-q", "--template=", "--initial-branch=main")
+    git("add", "-A")
+    git("commit", "-q", "-m", "Add the shop")
+    return path

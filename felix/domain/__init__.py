@@ -1,0 +1,1 @@
+"""Tickets, projects, runs and their rules. No I/O."""

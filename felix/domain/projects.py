@@ -1,0 +1,77 @@
+import re
+import time
+from pathlib import PurePosixPath
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+
+def _name(text: str) -> str:
+    name = text.strip()
+    if not name or len(name) > 100 or not name.isprintable():
+        raise ValueError("A project needs a name: one line of at most 100 characters.")
+    return name
+
+
+def _inside_repository(text: str) -> str:
+    path = PurePosixPath(text.strip())
+    if path.is_absolute() or ".." in path.parts:
+        raise ValueError(f"{text!r} must be a relative path inside the repository.")
+    return str(path)
+
+
+def _command(text: str) -> str:
+    if not text.strip():
+        raise ValueError("A check needs a command.")
+    return text.strip()
+
+
+def _slug(text: str) -> str:
+    if not re.fullmatch(r"[\w-]+/[\w.-]+", text, re.ASCII):
+        raise ValueError(f"{text!r} is not of the form OWNER/REPO.")
+    return text
+
+
+ProjectName = Annotated[str, AfterValidator(_name)]
+RepositoryPath = Annotated[str, AfterValidator(_inside_repository)]
+GitHubSlug = Annotated[str, AfterValidator(_slug)]
+
+
+class Check(BaseModel):
+    """A command whose result Felix believes. It runs when a change touches `paths`, or `dir` if none."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    command: Annotated[str, AfterValidator(_command)]
+    role: Literal["tests", "lint"] = "tests"
+    dir: RepositoryPath = "."
+    paths: tuple[str, ...] = ()
+    timeout: float = Field(default=1800, gt=0, le=86_400)
+
+    @property
+    def label(self) -> str:
+        return self.command if self.dir == "." else f"{self.command} (in {self.dir})"
+
+
+class Grants(BaseModel):
+    """What a project's commands may reach beyond the default sandbox."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    read: list[str] = []
+    env: list[str] = []
+    network: bool = False
+
+
+class Project(BaseModel):
+    name: str
+    source: str
+    local: bool
+    remote: str
+    github: str | None = None
+    directory: str
+    branch: str = ""
+    setup: str = ""
+    checks: list[Check] = []
+    grants: Grants = Grants()
+    created_at: float = Field(default_factory=time.time)

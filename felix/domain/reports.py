@@ -1,0 +1,42 @@
+"""What the model hands back at the end of every stage. The descriptions are part of its prompt."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+
+class CriterionTests(BaseModel):
+    criterion: int = Field(description="Counted from 1")
+    tests: list[str] = Field(default=[], description="Named as the runner takes them")
+    untestable: str | None = Field(default=None, description="Why no test can show it")
+
+
+class Retired(BaseModel):
+    test: str
+    reason: str
+
+
+class Finding(BaseModel):
+    severity: Literal["blocker", "note"]
+    path: str = ""
+    line: int | None = None
+    text: str
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.text}" if self.place else self.text
+
+
+class Report(BaseModel):
+    summary: str = Field(description="What this stage found or did, in full, as Markdown")
+    blocked: str | None = Field(default=None, description="Why a person is needed; ends the run")
+    tests: list[CriterionTests] = []
+    retired: list[Retired] = []
+    findings: list[Finding] = []
+    wrong_test: str | None = None
+    commit_message: str | None = None
+    pr_title: str | None = None
+    pr_description: str | None = None

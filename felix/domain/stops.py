@@ -1,0 +1,62 @@
+"""Each way that a run can end early is a type."""
+
+import threading
+from enum import StrEnum
+
+
+class BlockKind(StrEnum):
+    SETUP = "setup"
+    QUESTION = "question"
+    NOT_RED = "not_red"
+    NOT_GREEN = "not_green"
+    REVIEW = "review"
+    NO_CHANGE = "no_change"
+    MODEL = "model"
+    PUBLISH = "publish"
+    INTERNAL = "internal"
+
+
+WAY_ON = {
+    BlockKind.SETUP: "Fix the cause, or edit the project's setup and checks, then resume.",
+    BlockKind.QUESTION: "Reply, or edit the ticket, and the agent goes on from here.",
+    BlockKind.NOT_RED: "Reply with what a failing test should show, or change the kind to refactor or chore.",
+    BlockKind.NOT_GREEN: "Reply with a hint for three more cycles, start over, or publish as a draft.",
+    BlockKind.REVIEW: "Reply with how to settle the findings, or publish as a draft.",
+    BlockKind.NO_CHANGE: "Reply with what is missing, or cancel the ticket if nothing is.",
+    BlockKind.MODEL: "Check the key in Settings, and the account's credit and limits, then resume.",
+    BlockKind.PUBLISH: "The work is kept. Fix the cause, then resume.",
+    BlockKind.INTERNAL: "The work is kept. Resume to try this step again, or start over.",
+}
+
+
+class Stop(Exception):
+    """Ends a run where it stands. Its checkpoint is kept."""
+
+
+class Blocked(Stop):
+    """A person is needed."""
+
+    def __init__(self, kind: BlockKind, reason: str) -> None:
+        super().__init__(reason)
+        self.kind = kind
+        self.reason = reason
+
+
+class Paused(Stop):
+    """A service asked for patience. The run goes on by itself, after `seconds` if the service said so."""
+
+    def __init__(self, reason: str, seconds: float | None = None, *, whole_queue: bool = True) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.seconds = seconds
+        self.whole_queue = whole_queue
+
+
+class Interrupted(Stop):
+    """The card was moved away, or Felix is shutting down."""
+
+
+class StopSignal(threading.Event):
+    def check(self) -> None:
+        if self.is_set():
+            raise Interrupted

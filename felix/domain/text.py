@@ -1,0 +1,24 @@
+"""Small helpers for wording messages."""
+
+from collections.abc import Sequence
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(names: Sequence[str], limit: int = 8) -> str:
+    shown = ", ".join(names[:limit])
+    return shown if len(names) <= limit else f"{shown} and {len(names) - limit:,} more"
+
+
+def shorten(text: str, limit: int) -> str:
+    """Keep the start and the end, where commands say what they did and how it went."""
+    if len(text) <= limit:
+        return text
+    head, tail = limit // 4, limit - limit // 4
+    return f"{text[:head]}\n… {len(text) - limit:,} characters left out …\n{text[-tail:]}"
+
+
+def last_lines(text: str, lines: int = 12) -> str:
+    return "\n".join(text.strip().splitlines()[-lines:])[-2000:]

@@ -1,0 +1,1 @@
+"""The owner of the database: scheduling, recovery and the command table."""

@@ -1,0 +1,154 @@
+"""One spell of work on a ticket, from a slot's claim to the card's new state."""
+
+import logging
+import time
+from typing import TYPE_CHECKING, Any
+
+from felix.agents.claude.runtime import ClaudeRuntime
+from felix.domain.columns import Column
+from felix.domain.errors import FelixError
+from felix.domain.events import EventKind
+from felix.domain.runs import RunStatus
+from felix.domain.stops import WAY_ON, Blocked, BlockKind, Interrupted, Paused, Stop, StopSignal
+from felix.domain.tickets import Activity, Ticket
+from felix.pipeline.job import Job
+from felix.pipeline.progress import Progress, Step
+from felix.pipeline.run import run_pipeline
+
+if TYPE_CHECKING:
+    from felix.engine.engine import Engine
+
+FIRST_PAUSE_SECONDS = 5
+LONGEST_PAUSE_SECONDS = 600
+
+logger = logging.getLogger(__name__)
+
+
+class Attempt:
+    def __init__(self, engine: "Engine", ticket_id: int, stop: StopSignal) -> None:
+        self._engine = engine
+        self._stop = stop
+        self._job: Job | None = None
+        runs = engine.store.runs
+        with engine.board.editing(ticket_id, "felix") as self._ticket:
+            self._run = runs.of(self._ticket)
+            self._run.status, self._run.ended_at = RunStatus.RUNNING, None
+            runs.save(self._run)
+            self._ticket.run_id = self._run.id
+        self._progress = Progress.model_validate(self._run.progress)
+
+    def carry_out(self) -> None:
+        ending: Stop | None = None
+        try:
+            self._job = self._make_job()
+            run_pipeline(self._job)
+        except Stop as stop:
+            ending = stop
+        except (FelixError, OSError) as error:
+            ending = Blocked(BlockKind.INTERNAL, str(error))
+        except Exception as error:
+            logger.exception("Ticket %s met a fault in Felix", self._ticket.id)
+            ending = Blocked(
+                BlockKind.INTERNAL, f"Felix met a fault of its own: {type(error).__name__}: {error}"
+            )
+        with self._engine.board.editing(self._ticket.id, "felix") as ticket:
+            self._checkpoint(ticket)
+            self._conclude(ticket, Interrupted() if ending and self._stop.is_set() else ending)
+            self._engine.store.runs.save(self._run)
+        self._engine.journal.flush()
+
+    def _make_job(self) -> Job:
+        engine, settings = self._engine, self._engine.store.settings()
+        if not (key := engine.keys.get("anthropic")):
+            reason = "There is no Anthropic API key. Add one in Settings, or with `felix keys set anthropic`."
+            raise Blocked(BlockKind.MODEL, reason)
+        problem = engine.sandbox_problem()
+        if problem and not settings.allow_unsandboxed:
+            raise Blocked(BlockKind.SETUP, f"There is no sandbox to run commands in. {problem}")
+        return Job(
+            home=engine.home,
+            ticket=self._ticket,
+            project=engine.store.projects.get(self._ticket.project),
+            progress=self._progress,
+            runtime=ClaudeRuntime(engine.home, key, settings.model),
+            github_token=engine.keys.get("github"),
+            confined=problem is None,
+            redact=engine.redact,
+            baselines=engine.store.baselines,
+            stop=self._stop,
+            log=self._log,
+            save=self._save,
+        )
+
+    def _log(self, kind: EventKind, text: str, /, **data: Any) -> None:
+        self._engine.journal.add(self._ticket, kind, text, **data)
+
+    def _save(self) -> None:
+        with self._engine.board.editing(self._ticket.id, "felix") as ticket:
+            self._checkpoint(ticket)
+            self._engine.store.runs.save(self._run)
+
+    def _checkpoint(self, ticket: Ticket) -> None:
+        progress, run = self._progress, self._run
+        ticket.cost_usd = round(ticket.cost_usd + progress.cost_usd - run.cost_usd, 6)
+        run.cost_usd, run.progress = (
+            progress.cost_usd,
+            self._engine.redact.within(progress.model_dump(mode="json")),
+        )
+        ticket.stage = None if progress.step is Step.FINISHED else progress.step.stage
+        ticket.cycle, ticket.pr_url = progress.cycle, progress.pr_url
+        ticket.proof = (
+            progress.evidence.proof if progress.evidence and progress.step is Step.FINISHED else None
+        )
+        if progress.work and self._job:
+            ticket.branch, ticket.worktree = progress.work.branch, str(self._job.places.worktree)
+        self._ticket.stage, self._ticket.cycle = ticket.stage or self._ticket.stage, ticket.cycle
+
+    def _conclude(self, ticket: Ticket, ending: Stop | None) -> None:
+        """A card that a person has moved meanwhile stays where they put it."""
+        is_ours = ticket.activity is Activity.RUNNING
+        self._run.ended_at = time.time()
+        match ending:
+            case None:
+                self._run.status = RunStatus.PUBLISHED
+                self._log_publication(ticket)
+                if is_ours:
+                    self._engine.board.place(ticket, Column.DEV_COMPLETE)
+            case Blocked() if is_ours:
+                self._run.status = RunStatus.BLOCKED
+                self._engine.board.place(ticket, Column.BLOCKED)
+                ticket.blocked_kind, ticket.blocked_reason = ending.kind, self._engine.redact(ending.reason)
+                self._log(
+                    EventKind.BLOCKED, ending.reason, way_on=WAY_ON[ending.kind], blocked_kind=ending.kind
+                )
+            case Paused() if is_ours:
+                self._run.status = RunStatus.PAUSED
+                self._pause(ticket, ending)
+            case _:
+                self._run.status = RunStatus.STOPPED
+                if is_ours:
+                    ticket.activity = Activity.QUEUED
+                self._log(EventKind.STOPPED, "Stopped. The work is kept, and the run can go on from here.")
+
+    def _pause(self, ticket: Ticket, pause: Paused) -> None:
+        seconds = pause.seconds or min(
+            FIRST_PAUSE_SECONDS * 2 ** min(self._progress.pauses, 10), LONGEST_PAUSE_SECONDS
+        )
+        self._progress.pauses += 1
+        self._checkpoint(ticket)
+        ticket.activity, ticket.paused_until = Activity.PAUSED, time.time() + seconds
+        ticket.pause_reason = self._engine.redact(pause.reason)
+        if pause.whole_queue:
+            self._engine.scheduler.hold_queue(max(ticket.paused_until, self._engine.scheduler.held_until))
+        self._log(EventKind.PAUSED, pause.reason, until=ticket.paused_until)
+
+    def _log_publication(self, ticket: Ticket) -> None:
+        assert self._job is not None
+        project = self._job.project
+        if ticket.pr_url:
+            self._log(EventKind.PUBLISHED, f"The pull request is open: {ticket.pr_url}", url=ticket.pr_url)
+        else:
+            more = f" With a GitHub token, Felix would open a pull request on {project.github}." * bool(
+                project.github
+            )
+            self._log(EventKind.PUBLISHED, f"The branch {ticket.branch} is in {project.source}.{more}")

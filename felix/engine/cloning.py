@@ -1,0 +1,87 @@
+"""Turn a URL or a path into a project with a clone."""
+
+from typing import TYPE_CHECKING
+
+from felix.domain.errors import FelixError
+from felix.domain.projects import Check, Project
+from felix.git.clone import Clone, Upstream
+from felix.git.names import directory_name
+from felix.git.remotes import token_settings
+from felix.git.runner import GitError, require_recent_git
+from felix.git.sources import resolve_source
+from felix.github.address import web_host
+from felix.home.workspace import ProjectPlaces, remove_path
+from felix.pipeline.remote import explain, upstream_of
+from felix.proof.detect.repository import detect
+
+if TYPE_CHECKING:
+    from felix.engine.engine import Engine
+
+
+def clone_project(
+    engine: "Engine",
+    name: str,
+    location: str,
+    *,
+    branch: str | None,
+    setup: str | None,
+    checks: list[Check] | None,
+    github: str | None,
+) -> Project:
+    require_recent_git()
+    source = resolve_source(location, web_host())
+    token, slug = engine.keys.get("github"), github or source.github
+    places = _reserve_directory(engine, source.name)
+    try:
+        upstream = Upstream(source.location, token_settings(source.location, token, web_host()))
+        try:
+            clone = Clone.create(
+                upstream,
+                places.clone,
+                engine.closing,
+                lambda phase, percent: engine.feed.publish(
+                    "cloning", project=name, phase=phase, percent=percent
+                ),
+            )
+        except GitError as error:
+            raise FelixError(f"Could not clone {source.location}: {explain(error)}") from error
+        if token and slug:
+            from felix.github.client import check_repository
+
+            check_repository(token, slug)
+        branch = clone.choose_branch(branch or source.branch)
+        detected = detect(clone, clone.remote_branches()[branch], guess_checks=checks is None)
+    except BaseException:
+        remove_path(places.root)
+        raise
+    return Project(
+        name=name,
+        source=source.location,
+        local=source.local,
+        remote=source.remote,
+        github=slug,
+        directory=places.root.name,
+        branch=branch,
+        setup=" && ".join(detected.setup) if setup is None else setup,
+        checks=detected.checks if checks is None else checks,
+    )
+
+
+def require_branch(engine: "Engine", project: Project, branch: str) -> None:
+    clone = Clone(ProjectPlaces(engine.home.workspace / project.directory).clone, engine.closing)
+    try:
+        clone.git("check-ref-format", f"refs/heads/{branch}")
+        clone.fetch(upstream_of(project, engine.keys.get("github")), branch)
+    except GitError as error:
+        raise FelixError(f"Could not fetch a branch named {branch!r}: {explain(error)}") from error
+
+
+def _reserve_directory(engine: "Engine", repository: str) -> ProjectPlaces:
+    workspace = engine.home.workspace
+    with engine.board.lock:
+        workspace.mkdir(mode=0o700, parents=True, exist_ok=True)
+        taken = {path.name.lower() for path in workspace.iterdir()}
+        taken |= {project.directory for project in engine.store.projects.all()}
+        root = workspace / directory_name(repository, taken)
+        root.mkdir()
+    return ProjectPlaces(root)

@@ -1,0 +1,63 @@
+from typing import Annotated, Any
+
+from pydantic import AfterValidator
+
+from felix.domain.errors import FelixError
+from felix.domain.settings import Settings
+from felix.engine.engine import Engine
+from felix.home.keys import VARIABLES, Service
+
+
+def _key(text: str) -> str:
+    key = text.strip()
+    if not key or not key.isascii() or not key.isprintable() or " " in key or len(key) > 1000:
+        raise ValueError("That cannot be a key: paste it whole, with no spaces or quotes.")
+    return key
+
+
+def status(engine: Engine) -> dict[str, Any]:
+    return {
+        "keys": {service: engine.keys.status(service) for service in VARIABLES},
+        "settings": engine.store.settings().model_dump(),
+        "sandbox_problem": engine.sandbox_problem(),
+        "data": str(engine.home.data),
+    }
+
+
+def set_key(engine: Engine, service: Service, key: Annotated[str, AfterValidator(_key)]) -> dict[str, Any]:
+    """Saved only once its service has accepted it."""
+    if service == "anthropic":
+        from felix.agents.anthropic_key import check_key
+
+        check_key(key)
+    else:
+        from felix.github.client import check_token
+
+        check_token(key)
+    engine.redact.learn(key)
+    engine.keys.save(service, key)
+    return _published(engine)
+
+
+def forget_key(engine: Engine, service: Service) -> dict[str, Any]:
+    engine.keys.save(service, None)
+    return _published(engine)
+
+
+def list_models(engine: Engine) -> list[str]:
+    from felix.agents.anthropic_key import check_key
+
+    if not (key := engine.keys.get("anthropic")):
+        raise FelixError("There is no Anthropic API key.")
+    return check_key(key)
+
+
+def edit_settings(engine: Engine, changes: Settings) -> dict[str, Any]:
+    engine.store.save_settings(changes)
+    return _published(engine)
+
+
+def _published(engine: Engine) -> dict[str, Any]:
+    current = status(engine)
+    engine.feed.publish("status", status=current)
+    return current

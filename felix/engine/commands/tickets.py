@@ -1,0 +1,69 @@
+from typing import Any, Literal
+
+from felix.domain.columns import Column, Kind
+from felix.domain.errors import FelixError
+from felix.domain.stops import WAY_ON
+from felix.domain.tickets import Activity, Criteria, Description, Ticket, TicketId, Title
+from felix.engine.engine import Engine
+from felix.store.database import Row
+
+
+def add_ticket(
+    engine: Engine,
+    title: Title,
+    project: str | None = None,
+    description: Description = "",
+    criteria: Criteria | None = None,
+    kind: Kind = Kind.CHANGE,
+    column: Literal["backlog", "todo"] = "backlog",
+) -> Ticket:
+    text = engine.redact.within({"title": title, "description": description, "criteria": criteria or []})
+    with engine.board.lock:
+        name = engine.store.projects.get(project).name
+        return engine.board.add(Ticket(id=0, project=name, kind=kind, column=Column(column), **text))
+
+
+def edit_ticket(
+    engine: Engine,
+    id: TicketId,
+    title: Title | None = None,
+    description: Description | None = None,
+    criteria: Criteria | None = None,
+    kind: Kind | None = None,
+    revision: int | None = None,
+) -> Ticket:
+    """`revision` is the one that the editor started from, so that no other edit is overwritten unseen."""
+    text = engine.redact.within({"title": title, "description": description, "criteria": criteria})
+    with engine.board.editing(id) as ticket:
+        changes = {
+            name: value
+            for name, value in {**text, "kind": kind}.items()
+            if value not in (None, getattr(ticket, name))
+        }
+        if changes and ticket.activity is Activity.RUNNING:
+            raise FelixError(
+                f"Ticket {id} is running. Stop it first, by moving it to To Do; its work is kept."
+            )
+        if changes and revision not in (None, ticket.revision):
+            raise FelixError(f"Ticket {id} was edited elsewhere meanwhile. Save again to replace that edit.")
+        for name, value in changes.items():
+            setattr(ticket, name, value)
+        ticket.revision += bool(changes)
+    return ticket
+
+
+def list_tickets(engine: Engine, project: str | None = None, column: Column | None = None) -> list[Row]:
+    return engine.store.tickets.rows(project and engine.store.projects.get(project).name, column)
+
+
+def show_ticket(engine: Engine, id: TicketId) -> dict[str, Any]:
+    """The ticket, with what its run has found."""
+    with engine.board.lock:
+        ticket = engine.store.tickets.get(id)
+        progress = engine.store.runs.get(ticket.run_id).progress if ticket.run_id else {}
+    return ticket.model_dump() | {
+        "way_on": ticket.blocked_kind and WAY_ON[ticket.blocked_kind],
+        "evidence": progress.get("evidence"),
+        "findings": progress.get("findings", []),
+        "handoff": progress.get("context", {}),
+    }

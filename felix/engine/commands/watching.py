@@ -1,0 +1,45 @@
+"""A subscriber takes a snapshot, then asks for the numbered changes after it."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from felix.domain.tickets import TicketId
+from felix.engine.commands.settings import status
+from felix.engine.engine import Engine
+from felix.store.database import Row
+
+EventId = Annotated[int, Field(ge=0, lt=2**62)]
+
+
+def snapshot(engine: Engine) -> dict[str, Any]:
+    with engine.board.lock:
+        return {
+            "type": "snapshot",
+            "epoch": engine.feed.epoch,
+            "number": engine.feed.number,
+            "cards": engine.store.tickets.cards(),
+            "projects": engine.store.projects.all(),
+            "status": status(engine),
+        }
+
+
+def watch(
+    engine: Engine, epoch: str, after: int, timeout: Annotated[float, Field(ge=0, le=30)] = 1
+) -> list[dict[str, Any]] | None:
+    return engine.feed.after(epoch, after, timeout)
+
+
+def events(
+    engine: Engine,
+    ticket_id: TicketId,
+    after: EventId | None = None,
+    before: EventId | None = None,
+    limit: Annotated[int, Field(ge=1, le=10_000)] = 500,
+) -> list[Row]:
+    """The first events after an id, or else the last ones before an id or the end. Oldest first."""
+    engine.store.tickets.get(ticket_id)
+    engine.journal.flush()
+    if after is not None:
+        return engine.store.events.after(ticket_id, after, limit)
+    return engine.store.events.before(ticket_id, before, limit)

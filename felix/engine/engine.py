@@ -1,0 +1,99 @@
+"""The one owner of the database, the queue and the pool."""
+
+import importlib
+import logging
+import threading
+from collections.abc import Mapping
+from contextlib import ExitStack
+from typing import Any
+
+from felix.domain.errors import FelixError
+from felix.domain.redaction import Redactor
+from felix.domain.stops import StopSignal
+from felix.domain.tickets import Activity
+from felix.engine.board import Board
+from felix.engine.feed import Feed
+from felix.engine.journal import Journal
+from felix.engine.scheduler import Scheduler
+from felix.home.keys import Keys, access_key
+from felix.home.paths import Home
+from felix.store.store import Store
+
+WARM_UP_DELAY_SECONDS = 1  # Lets the first page load first.
+
+logger = logging.getLogger(__name__)
+
+
+class Engine:
+    """The pipeline's libraries take a second to import, so a call that only reads never loads them."""
+
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self.keys = Keys(home)
+        self.redact = Redactor()
+        self.redact.learn(access_key(home), *self.keys.every_secret())
+        self.closing = StopSignal()
+        self.on_close = ExitStack()
+        self.store = Store(home.database)
+        self.feed = Feed()
+        self.journal = Journal(self.store, self.feed, self.redact)
+        self.board = Board(self.store, self.feed)
+        self.scheduler = Scheduler(self.store, self.board, self._work_on)
+        self._has_sandbox = False
+        self._requeue_interrupted()
+
+    def start(self, *, whole_queue: bool) -> None:
+        self.scheduler.start(whole_queue=whole_queue)
+        threading.Thread(target=self._warm_up, name="felix-warm-up", daemon=True).start()
+
+    def call(self, name: str, arguments: Mapping[str, Any]) -> Any:
+        from felix.engine.commands.table import dispatch
+
+        try:
+            return dispatch(self, name, arguments)
+        except (FelixError, OSError) as error:
+            raise FelixError(self.redact(str(error))) from error
+
+    def close(self) -> None:
+        self.closing.set()
+        self.scheduler.close()
+        self.on_close.close()
+        self.feed.close()
+        try:
+            self.journal.close()
+        finally:
+            self.store.database.close()
+
+    def sandbox_problem(self) -> str | None:
+        """Asked again for as long as there is one, so that installing bubblewrap needs no restart."""
+        from felix.sandbox.sandbox import sandbox_problem
+
+        problem = None if self._has_sandbox else sandbox_problem()
+        self._has_sandbox = problem is None
+        return problem
+
+    def _requeue_interrupted(self) -> None:
+        for ticket in self.store.tickets.active():
+            if ticket.activity is Activity.RUNNING:
+                with self.board.editing(ticket.id, "felix") as interrupted:
+                    interrupted.activity = Activity.QUEUED
+
+    def _work_on(self, ticket_id: int, stop: StopSignal) -> None:
+        from felix.engine.attempt import Attempt
+
+        Attempt(self, ticket_id, stop).carry_out()
+
+    def _warm_up(self) -> None:
+        """Finish any clean-up that a crash cut short, and load the pipeline before the first drop."""
+        if self.closing.wait(WARM_UP_DELAY_SECONDS):
+            return
+        importlib.import_module("felix.engine.attempt")
+        from felix.engine.commands.moves import tidy_if_done
+
+        with self.board.lock:
+            leftovers = [] if self.closing.is_set() else self.store.tickets.done_with_worktree()
+        for ticket in leftovers:
+            try:
+                tidy_if_done(self, ticket.id)
+            except (FelixError, OSError) as error:
+                logger.warning("The worktree of ticket %s could not be removed: %s", ticket.id, error)

@@ -1,0 +1,96 @@
+"""Run events: redacted as they arrive, and written in batches."""
+
+import logging
+import threading
+import time
+from typing import Any
+
+from felix.domain.errors import FelixError
+from felix.domain.events import Event, EventKind
+from felix.domain.redaction import Redactor
+from felix.domain.tickets import Ticket
+from felix.engine.feed import Feed
+from felix.store.store import Store
+
+BATCH_SECONDS = 0.025
+RETRY_SECONDS = 1
+# What a card says that its agent is doing.
+DOING = {
+    EventKind.READ: "Read",
+    EventKind.SEARCH: "Searched",
+    EventKind.EDIT: "Edited",
+    EventKind.COMMAND: "$",
+}
+
+logger = logging.getLogger(__name__)
+
+
+class Journal:
+    def __init__(self, store: Store, feed: Feed, redact: Redactor) -> None:
+        self._store = store
+        self._feed = feed
+        self._redact = redact
+        self._pending: list[Event] = []
+        self._last_id: int | None = None
+        self._adding = threading.Lock()
+        self._wake = threading.Event()
+        self._closed = threading.Event()
+        self._writer = threading.Thread(target=self._write_batches, name="felix-journal", daemon=True)
+        self._writer.start()
+
+    def add(self, ticket: Ticket, kind: EventKind, text: str, /, **data: Any) -> None:
+        event = Event(
+            id=0,
+            ticket_id=ticket.id,
+            run_id=ticket.run_id,
+            at=time.time(),
+            stage=ticket.stage,
+            cycle=ticket.cycle,
+            kind=kind,
+            text=self._redact(text),
+            data=self._redact.within(data),
+        )
+        with self._adding:
+            self._pending.append(event)
+        self._wake.set()
+
+    def flush(self) -> None:
+        with self._store.database.lock:
+            batch = self._pending[:]
+            if not batch:
+                return
+            last_id = self._store.events.last_id() if self._last_id is None else self._last_id
+            for number, event in enumerate(batch, start=last_id + 1):
+                event["id"] = number
+            self._store.events.append(batch)
+            self._last_id = last_id + len(batch)
+            with self._adding:
+                del self._pending[: len(batch)]
+            self._announce(batch)
+
+    def close(self) -> None:
+        self._closed.set()
+        self._wake.set()
+        self._writer.join()
+        self.flush()
+
+    def _announce(self, batch: list[Event]) -> None:
+        """Subscribers hear only that there is more, and fetch as much as they can show."""
+        last_ids = {event["ticket_id"]: event["id"] for event in batch}
+        doing = {event["ticket_id"]: event for event in batch if event["kind"] in DOING}
+        for ticket_id, last_id in last_ids.items():
+            event = doing.get(ticket_id)
+            line = event and f"{DOING[EventKind(event['kind'])]} {event['text'][:120]}"
+            self._feed.publish("events", ticket_id=ticket_id, last_id=last_id, doing=line)
+
+    def _write_batches(self) -> None:
+        while self._wake.wait() and not self._closed.is_set():
+            self._wake.clear()
+            try:
+                self.flush()
+            except FelixError as error:
+                logger.error("Events are waiting to be stored: %s", error)
+                self._wake.set()
+                self._closed.wait(RETRY_SECONDS)
+            if self._closed.wait(BATCH_SECONDS):
+                return

@@ -1,0 +1,125 @@
+"""A pool of three threads that take queued tickets, first in, first out."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from felix.domain.stops import StopSignal
+from felix.domain.tickets import Activity, Ticket
+from felix.engine.board import Board
+from felix.store.store import Store
+
+SLOTS = 3
+SHUTDOWN_SECONDS = 4
+RETRY_SECONDS = 5
+
+logger = logging.getLogger(__name__)
+
+
+class Scheduler:
+    """Daemon threads, because ThreadPoolExecutor's are joined at exit before anything can stop them."""
+
+    def __init__(self, store: Store, board: Board, work: Callable[[int, StopSignal], None]) -> None:
+        self._store = store
+        self._board = board
+        self._work = work
+        self._changed = threading.Condition(board.lock)
+        self._claims: dict[int, StopSignal] = {}
+        self._threads: list[threading.Thread] = []
+        self._only: set[int] | None = None
+        self._closing = False
+        self.held_until = 0.0
+
+    @property
+    def is_running(self) -> bool:
+        return bool(self._threads)
+
+    def start(self, *, whole_queue: bool) -> None:
+        """Without `whole_queue`, only tickets that are offered from now on are run."""
+        self._only = None if whole_queue else set()
+        self._threads = [
+            threading.Thread(target=self._serve, name=f"felix-run-{n}", daemon=True) for n in range(SLOTS)
+        ]
+        for thread in self._threads:
+            thread.start()
+
+    def offer(self, ticket_id: int) -> None:
+        with self._changed:
+            if self._only is not None:
+                self._only.add(ticket_id)
+            self._changed.notify_all()
+
+    def hold_queue(self, until: float) -> None:
+        with self._changed:
+            self.held_until = until
+            self._changed.notify_all()
+
+    def stop(self, ticket_id: int) -> None:
+        with self._changed:
+            if signal := self._claims.get(ticket_id):
+                signal.set()
+
+    @contextmanager
+    def holding(self, ticket_id: int, while_waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
+        """Wait for the ticket's run to wind down, and keep another from starting."""
+        with self._changed:
+            while ticket_id in self._claims:
+                while_waiting()
+                self._changed.wait(1)
+            self._claims[ticket_id] = StopSignal()
+        try:
+            yield
+        finally:
+            self._release(ticket_id)
+
+    def close(self) -> None:
+        with self._changed:
+            self._closing = True
+            for signal in self._claims.values():
+                signal.set()
+            self._changed.notify_all()
+        deadline = time.monotonic() + SHUTDOWN_SECONDS
+        for thread in self._threads:
+            thread.join(max(0, deadline - time.monotonic()))
+
+    def _serve(self) -> None:
+        while not self._closing:
+            try:
+                if (ticket_id := self._claim_next()) is not None:
+                    try:
+                        self._work(ticket_id, self._claims[ticket_id])
+                    finally:
+                        self._release(ticket_id)
+            except Exception:
+                # Only a failing database gets this far. The slot must outlive that.
+                logger.exception("A run's state could not be stored")
+                time.sleep(RETRY_SECONDS)
+
+    def _claim_next(self) -> int | None:
+        with self._changed:
+            while not self._closing:
+                waiting = [ticket for ticket in self._store.tickets.active() if self._may_take(ticket)]
+                starts = [max(ticket.paused_until or 0, self.held_until) for ticket in waiting]
+                now = time.time()
+                for ticket, start in zip(waiting, starts, strict=True):
+                    if start <= now:
+                        with self._board.editing(ticket.id) as claimed:
+                            claimed.activity, claimed.paused_until, claimed.pause_reason = (
+                                Activity.RUNNING,
+                                None,
+                                None,
+                            )
+                        self._claims[ticket.id] = StopSignal()
+                        return ticket.id
+                self._changed.wait(min(starts) - now if starts else None)
+        return None
+
+    def _may_take(self, ticket: Ticket) -> bool:
+        return ticket.id not in self._claims and (self._only is None or ticket.id in self._only)
+
+    def _release(self, ticket_id: int) -> None:
+        with self._changed:
+            del self._claims[ticket_id]
+            self._changed.notify_all()

@@ -1,0 +1,1 @@
+"""Clones, worktrees, snapshots, merges and pushes."""

@@ -1,0 +1,186 @@
+"""Felix's own clone of a project: its objects, its refs, and its traffic with the remote."""
+
+import hashlib
+import os
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from felix.domain.errors import FelixError
+from felix.domain.stops import StopSignal
+from felix.domain.text import some
+from felix.git.runner import Git, GitError
+
+FALLBACK_IDENTITY = {"user.name": "Felix", "user.email": "felix@localhost"}
+_locks: defaultdict[Path, threading.Lock] = defaultdict(threading.Lock)
+
+
+@dataclass(frozen=True)
+class Upstream:
+    url: str
+    credentials: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Change:
+    path: str
+    status: str  # A, M, D or T
+    added: int
+    removed: int
+
+
+@dataclass(frozen=True)
+class Merge:
+    tree: str
+    conflicts: list[str]
+
+
+class Clone:
+    def __init__(self, path: Path, stop: StopSignal) -> None:
+        self.path = path
+        self.git = Git(path, env={"GIT_DIR": str(path / ".git")}, stop=stop)
+
+    @classmethod
+    def create(
+        cls, source: Upstream, path: Path, stop: StopSignal, on_progress: Callable[[str, int], None]
+    ) -> "Clone":
+        path.parent.mkdir(parents=True, exist_ok=True)
+        git = Git(path.parent, source.credentials, stop=stop)
+        # Hard links would share the user's object files, and --no-local also reports progress.
+        arguments = ("--progress", "--no-local", "--origin=origin", "--", source.url, str(path))
+        git.with_progress("clone", *arguments, on_progress=on_progress)
+        return cls(path, stop)
+
+    @contextmanager
+    def exclusive(self) -> Iterator[None]:
+        """Tickets share the clone, and git fails rather than waits when a ref is locked."""
+        lock = _locks[self.path]
+        while not lock.acquire(timeout=0.1):
+            self.git.stop.check()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def remote_branches(self) -> dict[str, str]:
+        listed = self.git("for-each-ref", "--format=%(refname:strip=3) %(objectname)", "refs/remotes/origin")
+        tips = dict(line.split(" ") for line in listed.splitlines())
+        return {name: tip for name, tip in tips.items() if name != "HEAD"}
+
+    def local_branches(self) -> list[str]:
+        return self.git("for-each-ref", "--format=%(refname:strip=2)", "refs/heads").split()
+
+    def choose_branch(self, wanted: str | None) -> str:
+        branches = self.remote_branches()
+        if not branches:
+            raise FelixError("The repository is empty. Give it a first commit, then add it again.")
+        branch = wanted or self.git("branch", "--show-current")
+        if branch not in branches:
+            problem = f"It has no branch {branch!r}." if branch else "Its default branch is unclear."
+            raise FelixError(f"{problem} Choose one of: {some(list(branches))}.")
+        return branch
+
+    def fetch(self, upstream: Upstream, base: str) -> dict[str, str]:
+        """Update the base branch and every ticket branch, and return the tips by name."""
+        refspecs = [f"+refs/heads/{name}:refs/remotes/origin/{name}" for name in (base, "felix/*")]
+        git = self.git.with_settings(upstream.credentials)
+        with self.exclusive():
+            git("fetch", "-q", "--prune", "--no-tags", "--no-auto-maintenance", "--", upstream.url, *refspecs)
+            return self.remote_branches()
+
+    def push(self, upstream: Upstream, commit: str, branch: str) -> None:
+        git = self.git.with_settings(upstream.credentials)
+        git("push", "-q", "--no-follow-tags", "--", upstream.url, f"{commit}:refs/heads/{branch}")
+
+    def set_ref(self, ref: str, commit: str) -> None:
+        self.git("update-ref", ref, commit)
+
+    def resolve(self, revision: str) -> str | None:
+        return self.git("rev-parse", "-q", "--verify", revision, allowed=(0, 1)) or None
+
+    def tree_of(self, commit: str) -> str:
+        return self.git("rev-parse", f"{commit}^{{tree}}")
+
+    def commit(self, tree: str, parents: Sequence[str], message: str, identity: Mapping[str, str]) -> str:
+        options = [argument for parent in parents for argument in ("-p", parent)]
+        return self.git.with_settings(identity)("commit-tree", "--no-gpg-sign", *options, tree, stdin=message)
+
+    def independent(self, commits: Sequence[str]) -> list[str]:
+        """The commits that no other one contains, in the order given."""
+        kept = self.git("merge-base", "--independent", *commits).split()
+        return [commit for commit in dict.fromkeys(commits) if commit in kept]
+
+    def merge(self, ours: str, theirs: str) -> Merge:
+        """Conflicted files come back with git's markers in them."""
+        options = ("--write-tree", "--name-only", "--no-messages", "-z")
+        tree, *conflicts = self.git("merge-tree", *options, ours, theirs, allowed=(0, 1)).split("\0")
+        if not tree:
+            raise GitError(f"{theirs[:7]} cannot be merged into the ticket's work.")
+        return Merge(tree, [path for path in conflicts if path])
+
+    def files(self, tree: str) -> list[str]:
+        return self.git.paths("ls-tree", "-r", "--name-only", tree)
+
+    def read(self, tree: str, path: str) -> str:
+        """A file's text, or "" if the tree has none there."""
+        return _printable(self.git("cat-file", "blob", f"{tree}:{path}", allowed=(0, 128)))
+
+    def changes(self, old: str, new: str) -> list[Change]:
+        fields = self.git.paths("diff-tree", "-r", "--raw", "--numstat", old, new)
+        total = len(fields) // 3
+        counts = (line.replace("-", "0", 2).split("\t", 2) for line in fields[2 * total :])
+        return [
+            Change(path, raw[-1], int(added), int(removed))
+            for raw, path, (added, removed, _) in zip(
+                fields[: 2 * total : 2], fields[1 : 2 * total : 2], counts, strict=True
+            )
+        ]
+
+    def diff(self, old: str, new: str, *options: str) -> str:
+        return _printable(
+            self.git("diff-tree", "-p", "-M", "--no-ext-diff", "--no-textconv", *options, old, new)
+        )
+
+    def patch_id(self, old: str, new: str) -> str:
+        """The same for the same change, on whichever base it stands."""
+        patch = self.git("diff-tree", "-p", "--binary", old, new)
+        kept = (line for line in patch.split("\n") if not line.startswith(("index ", "@@ ")))
+        return hashlib.sha256(os.fsencode("\n".join(kept))).hexdigest()
+
+    def added_text(self, old: str, new: str) -> Iterator[tuple[str, str]]:
+        """Each changed file's path, with the lines that it gains."""
+        for section in f"\n{self.diff(old, new, '-U0', '--text')}".split("\ndiff --git ")[1:]:
+            header, _, hunks = section.partition("\n@@")
+            path = header.rpartition("\n+++ ")[2].strip('\t"').removeprefix("b/")
+            yield path, "\n".join(line[1:] for line in hunks.split("\n") if line.startswith("+"))
+
+    def overlay(self, tree: str, source: str, paths: Sequence[str], scratch: Path) -> str:
+        """`tree`, with these paths as they are (or are not) in `source`."""
+        wanted = set(paths)
+        fields = self.git.paths("diff-tree", "-r", "--raw", tree, source)
+        entries = [
+            f"{raw.split()[1]} {raw.split()[3]}\t{path}\0"
+            for raw, path in zip(fields[::2], fields[1::2], strict=True)
+            if path in wanted
+        ]
+        if not entries:
+            return self.tree_of(tree)
+        (scratch / "index.lock").unlink(missing_ok=True)
+        git = self.git.with_env(GIT_INDEX_FILE=str(scratch / "index"))
+        git("read-tree", tree)
+        git("update-index", "-z", "--replace", "--index-info", stdin="".join(entries))
+        return git("write-tree")
+
+
+def identity_of(checkout: Path) -> dict[str, str]:
+    """Who commits: the name and address that git would use in that checkout, if it has any."""
+    listed = Git(checkout)("config", "--get-regexp", r"^user\.(name|email)$", allowed=(0, 1))
+    configured = (line.partition(" ") for line in listed.splitlines())
+    return FALLBACK_IDENTITY | {name: value for name, _, value in configured if value}
+
+
+def _printable(text: str) -> str:
+    return os.fsencode(text).decode(errors="replace")

@@ -1,0 +1,120 @@
+"""A ticket's worktree, seen as a series of git trees."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from felix.domain.stops import StopSignal
+from felix.git.clone import FALLBACK_IDENTITY, Clone
+from felix.git.runner import Git
+from felix.home.paths import write_private
+from felix.home.workspace import CONTEXT_DIRECTORY, TicketPlaces, remove_path
+
+# No trailing slashes: `.venv/` would not match a link named .venv.
+CACHES = (
+    *("__pycache__", "*.pyc", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox"),
+    *(".coverage", ".coverage.*", ".nyc_output", ".eslintcache", ".DS_Store", "*.swp"),
+)
+ENVIRONMENTS = (".venv", "node_modules", "*.egg-info", f"/{CONTEXT_DIRECTORY}")
+
+
+class Worktree:
+    def __init__(self, clone: Clone, places: TicketPlaces) -> None:
+        self.clone = clone
+        self.places = places
+        self.path = places.worktree
+        self.refs = f"refs/felix/tickets/{places.ticket_id}"
+        # Named outright, so that the worktree's .git file is never believed.
+        self._git_directory = clone.path / ".git" / "worktrees" / self.path.name
+        self._git = Git(
+            self.path,
+            {"core.excludesFile": str(places.excludes)},
+            {"GIT_DIR": str(self._git_directory), "GIT_WORK_TREE": str(self.path)},
+        )
+
+    def exists(self) -> bool:
+        """The excludes are written last, so a half-made worktree does not count."""
+        return self.path.is_dir() and self._git_directory.is_dir() and self.places.excludes.exists()
+
+    def create(self, branch: str, commit: str, tree: str | None = None) -> None:
+        self.remove()
+        self.places.create()
+        with self.clone.exclusive():
+            self.clone.git(
+                "worktree", "add", "-q", "--no-track", "--no-checkout", "-B", branch, str(self.path), commit
+            )
+        self._git("read-tree", "--reset", "-u", tree or commit)
+        self.exclude([])
+
+    def recover(self) -> None:
+        """Undo what a crash may have left: a lock on the index, or other code on show."""
+        (self._git_directory / "index.lock").unlink(missing_ok=True)
+        if self.places.way_back.exists():
+            self.restore(self.places.way_back.read_text())
+            self.places.way_back.unlink()
+
+    def remove(self) -> None:
+        for path in (self.places.excludes, self.path, self.places.private):
+            remove_path(path)
+        with self.clone.exclusive():
+            remove_path(self._git_directory)
+
+    def exclude(self, provisioned: Iterable[str]) -> None:
+        """Keep these paths, and the usual caches, out of every snapshot."""
+        literal = ("/" + re.sub(r"([\\*?\[ ])", r"\\\1", path) for path in provisioned if path.isprintable())
+        write_private(self.places.excludes, "\n".join([*CACHES, *ENVIRONMENTS, *literal, ""]))
+
+    def snapshot(self) -> str:
+        """The tree as it stands. Not `git add`, which runs git inside any repository that it finds."""
+        changed = self._git.paths("ls-files", "--others", "--modified", "--exclude-standard")
+        if files := [path for path in changed if not self._is_directory(path)]:
+            # Deletions first: a file may have become a directory, or the reverse.
+            gone = [path for path in files if not self._is_present(path)]
+            kept = [path for path in files if self._is_present(path)]
+            for options, paths in ((["--force-remove"], gone), (["--add", "--replace"], kept)):
+                if paths:
+                    self._git("update-index", *options, "-z", "--stdin", stdin="\0".join([*paths, ""]))
+        return self._git("write-tree")
+
+    def restore(self, tree: str) -> None:
+        """Make the worktree hold this tree. Ignored files stay."""
+        self.snapshot()
+        self._git("read-tree", "--reset", "-u", tree)
+
+    @contextmanager
+    def showing(self, tree: str) -> Iterator[None]:
+        """Hold this tree for a while, in the environment that setup built. Whatever happens is undone."""
+        current = self.snapshot()
+        write_private(self.places.way_back, current)
+        try:
+            if tree != current:
+                self._git("read-tree", "--reset", "-u", tree)
+            yield
+        finally:
+            self.recover()
+
+    def untracked(self) -> list[str]:
+        """Everything outside the last snapshot, ignored or not. A whole directory counts once."""
+        paths = self._git.paths("ls-files", "--others", "--directory", "--no-empty-directory")
+        return [path.rstrip("/") for path in paths]
+
+    def point_at(self, commit: str) -> None:
+        """Move the branch, leaving the files alone."""
+        self._git("update-ref", "HEAD", commit)
+
+    def keep(self, name: str, tree: str) -> str:
+        """Save a tree under a ref of the clone, where it outlives the worktree."""
+        unstoppable = Clone(self.clone.path, StopSignal())
+        head = self._git("rev-parse", "HEAD")
+        message = f"Work on ticket {self.places.ticket_id}\n"
+        unstoppable.set_ref(
+            f"{self.refs}/{name}", unstoppable.commit(tree, [head], message, FALLBACK_IDENTITY)
+        )
+        return f"{self.refs}/{name}"
+
+    def _is_directory(self, path: str) -> bool:
+        return (self.path / path).is_dir() and not (self.path / path).is_symlink()
+
+    def _is_present(self, path: str) -> bool:
+        file = self.path / path
+        return file.parent.resolve() == file.parent and (file.is_symlink() or file.is_file())

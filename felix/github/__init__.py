@@ -1,0 +1,1 @@
+"""GitHub's API: tokens, repositories and pull requests."""

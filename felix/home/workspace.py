@@ -1,0 +1,78 @@
+"""Where a project's clone and each ticket's files lie."""
+
+import shutil
+import stat
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+CONTEXT_DIRECTORY = ".agent/context"
+
+
+@dataclass(frozen=True)
+class ProjectPlaces:
+    root: Path
+
+    @property
+    def clone(self) -> Path:
+        return self.root / "repo-main"
+
+    @property
+    def cache(self) -> Path:
+        return self.root / "cache"
+
+
+class TicketPlaces:
+    def __init__(self, project: ProjectPlaces, ticket_id: int) -> None:
+        self.project = project
+        self.ticket_id = ticket_id
+        self.worktree = project.root / "worktrees" / str(ticket_id)
+        self.context = self.worktree / CONTEXT_DIRECTORY
+
+        # Sandboxed commands can write these four.
+        self.private = project.root / "private" / str(ticket_id)
+        self.private_git = self.private / "git"
+        self.sandbox_home = self.private / "home"
+        self.temporary = self.private / "tmp"
+        self.reports = self.private / "reports"
+
+        # Only Felix writes these.
+        self.private_git_pointer = self.private / "git-pointer"
+        self.excludes = self.private / "excludes"
+        self.way_back = self.private / "way-back"
+        self.set_aside = project.root / "set-aside" / str(ticket_id)
+
+    def set_aside_path(self, path: Path) -> Path:
+        """Move something out of the worktree to where it is kept, and return its new place."""
+        place = self.set_aside / str(time.time_ns()) / path.relative_to(self.worktree.parent)
+        place.parent.mkdir(parents=True)
+        return Path(shutil.move(path, place))
+
+    def create(self) -> None:
+        for directory in (
+            self.private_git,
+            self.sandbox_home,
+            self.temporary,
+            self.reports,
+            self.project.cache,
+        ):
+            directory.mkdir(parents=True, exist_ok=True)
+
+
+def remove_path(path: Path) -> None:
+    """Delete a file, link or tree, including the read-only directories that Go and others leave."""
+    if path.is_symlink() or not path.is_dir():
+        path.unlink(missing_ok=True)
+        return
+    try:
+        shutil.rmtree(path)
+    except PermissionError:
+        _make_removable(path)
+        shutil.rmtree(path)
+
+
+def _make_removable(directory: Path) -> None:
+    directory.chmod(stat.S_IRWXU)
+    for child in directory.iterdir():
+        if child.is_dir() and not child.is_symlink():
+            _make_removable(child)

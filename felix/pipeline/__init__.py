@@ -1,0 +1,1 @@
+"""The steps that take a ticket to a pull request."""

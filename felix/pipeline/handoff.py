@@ -1,0 +1,34 @@
+"""The files in .agent/context/, through which stages hand over. The checkpoint holds the master copy."""
+
+from felix.domain.stops import Blocked, BlockKind
+from felix.home.paths import write_private
+from felix.pipeline.job import Job
+
+EXPLORER = "explorer.md"
+TEST_FILES = "test-files.md"
+IMPLEMENTATION = "implementation.md"
+REVIEW_RESULT = "review-result.md"
+DIFF = "change.diff"
+
+
+def hand_over(job: Job, name: str, text: str) -> None:
+    job.progress.context[name] = text
+    write_context_file(job, name, text)
+
+
+def restore_context(job: Job) -> None:
+    _make_directory(job)
+    for name, text in job.progress.context.items():
+        write_context_file(job, name, text)
+
+
+def write_context_file(job: Job, name: str, text: str) -> None:
+    _make_directory(job)
+    write_private(job.places.context / name, f"{text.rstrip()}\n", mode=0o644)
+
+
+def _make_directory(job: Job) -> None:
+    directory = job.places.context
+    if directory.resolve() != directory or directory.parent.is_file() or directory.is_file():
+        raise Blocked(BlockKind.SETUP, f"{directory} must be a plain directory: stages hand over through it.")
+    directory.mkdir(parents=True, exist_ok=True)

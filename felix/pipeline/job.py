@@ -1,0 +1,90 @@
+"""One run's belongings, as every step receives them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Protocol
+
+from felix.agents.runtime import Runtime
+from felix.domain.events import Log
+from felix.domain.projects import Project
+from felix.domain.redaction import Redactor
+from felix.domain.stops import StopSignal
+from felix.domain.tickets import Ticket
+from felix.git.clone import Clone, Upstream, identity_of
+from felix.git.worktree import Worktree
+from felix.home.paths import Home
+from felix.home.workspace import ProjectPlaces, TicketPlaces
+from felix.pipeline.progress import Progress, Work
+from felix.pipeline.remote import github_of, upstream_of
+from felix.proof.checks import CheckRunner
+from felix.sandbox.sandbox import Sandbox
+
+
+class Cache(Protocol):
+    def get(self, key: str) -> Any: ...
+
+    def put(self, key: str, result: object) -> None: ...
+
+
+@dataclass
+class Job:
+    home: Home
+    ticket: Ticket
+    project: Project
+    progress: Progress
+    runtime: Runtime
+    github_token: str | None
+    confined: bool
+    redact: Redactor
+    baselines: Cache
+    stop: StopSignal
+    log: Log
+    save: Callable[[], None]
+
+    @property
+    def work(self) -> Work:
+        assert self.progress.work is not None, "prepare comes first"
+        return self.progress.work
+
+    @cached_property
+    def places(self) -> TicketPlaces:
+        return TicketPlaces(ProjectPlaces(self.home.workspace / self.project.directory), self.ticket.id)
+
+    @cached_property
+    def clone(self) -> Clone:
+        return Clone(self.places.project.clone, self.stop)
+
+    @cached_property
+    def worktree(self) -> Worktree:
+        return Worktree(self.clone, self.places)
+
+    @cached_property
+    def sandbox(self) -> Sandbox:
+        return Sandbox(self.home, self.places, self.project.grants, self.stop, self.log, self.confined)
+
+    @cached_property
+    def checks(self) -> CheckRunner:
+        return CheckRunner(self.sandbox, self.worktree)
+
+    @property
+    def github(self) -> str | None:
+        return github_of(self.project, self.github_token)
+
+    @property
+    def upstream(self) -> Upstream:
+        return upstream_of(self.project, self.github_token)
+
+    @property
+    def checkout(self) -> Path:
+        """The repository whose identity and hooks apply: the user's own, if there is one."""
+        source = Path(self.project.source)
+        return source if self.project.local and source.is_dir() else self.clone.path
+
+    @cached_property
+    def identity(self) -> Mapping[str, str]:
+        return identity_of(self.checkout)
+
+    def changed_paths(self, old: str, new: str) -> list[str]:
+        return [change.path for change in self.clone.changes(old, new)]

@@ -1,0 +1,124 @@
+"""A run's checkpoint: all that a restart needs in order to go on at the unfinished step."""
+
+from enum import StrEnum
+from typing import NoReturn
+
+from pydantic import BaseModel
+
+from felix.domain.columns import Kind
+from felix.domain.reports import CriterionTests, Finding, Report, Retired
+from felix.domain.stops import Blocked, BlockKind
+from felix.proof.evidence import Evidence
+from felix.proof.red import Red
+
+CYCLES = 3
+
+
+class Step(StrEnum):
+    PREPARE = "prepare"
+    EXPLORE = "explore"
+    WRITE_TESTS = "write-tests"
+    PROVE_RED = "prove-red"
+    IMPLEMENT = "implement"
+    PROVE_GREEN = "prove-green"
+    REVIEW = "review"
+    PUBLISH = "publish"
+    FINISHED = "finished"
+
+    @property
+    def stage(self) -> str:
+        """What a card shows. Felix's own proof belongs to the stage that it judges."""
+        return {Step.PROVE_RED: Step.WRITE_TESTS, Step.PROVE_GREEN: Step.IMPLEMENT}.get(self, self).value
+
+    def is_after(self, other: "Step") -> bool:
+        return list(Step).index(self) > list(Step).index(other)
+
+
+class Brief(BaseModel):
+    """The ticket as the run last saw it."""
+
+    title: str
+    description: str
+    goals: list[str]
+    kind: Kind
+
+
+class Work(BaseModel):
+    """Git object ids."""
+
+    branch: str
+    base_branch: str
+    baseline: str  # The commit that the run began from.
+    base: str  # The newest commit of the base branch that has been merged in.
+    parents: list[str]  # Of the commit to come.
+    tree: str  # At the last checkpoint.
+    provisioned: list[str] = []
+    set_up_for: str | None = None
+    conflicts: list[str] = []
+    message: str | None = None
+    passed: str | None = None  # The tree that passed the checks.
+    reviewed: str | None = None  # The patch id of the change that passed review.
+
+
+class Tests(BaseModel):
+    claims: list[CriterionTests] = []
+    retired: list[Retired] = []
+    old_code: str | None = None  # The baseline's tree, with the new tests laid over it.
+    before_writing: str | None = None
+    locked: list[str] = []
+    locked_in: str | None = None  # The tree that holds the locked files as they must stay.
+    red: Red = Red()
+    attempts: int = 0
+    rewritten_because: str | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(name for claim in self.claims for name in claim.tests))
+
+
+class Progress(BaseModel):
+    step: Step = Step.PREPARE
+    brief: Brief | None = None
+    work: Work | None = None
+    tests: Tests = Tests()
+    cycle: int = 0
+    cycle_begun: bool = False
+    cycle_limit: int = CYCLES
+    review_rounds: int = 0
+    pauses: int = 0
+    warned_about: list[str] = []  # Checks that failed before the change.
+
+    conversation: str | None = None
+    briefed: bool = False
+    asked: bool = False  # The current step's prompt has been sent.
+    report: Report | None = None  # Paid for, and not yet acted on.
+    context: dict[str, str] = {}
+    feedback: str | None = None
+    replies: list[str] = []
+    replies_told: int = 0
+
+    evidence: Evidence | None = None
+    findings: list[Finding] = []
+    pr_title: str | None = None
+    pr_description: str | None = None
+    draft_because: str | None = None
+    pr_url: str | None = None
+    cost_by_stage: dict[str, float] = {}
+
+    @property
+    def cost_usd(self) -> float:
+        return round(sum(self.cost_by_stage.values()), 6)
+
+    def block(self, kind: BlockKind, reason: str, *, resume_at: Step) -> NoReturn:
+        self.go_to(resume_at)
+        self.grant_attempts()
+        raise Blocked(kind, reason)
+
+    def grant_attempts(self) -> None:
+        """A person's go-ahead starts every count afresh."""
+        self.cycle_limit = self.cycle + CYCLES - self.cycle_begun
+        self.tests.attempts = self.review_rounds = 0
+
+    def go_to(self, step: Step) -> None:
+        self.step, self.report, self.pauses = step, None, 0
+        self.asked = self.cycle_begun = False

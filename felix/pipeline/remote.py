@@ -1,0 +1,28 @@
+"""Where a project's branches come from and go to."""
+
+import re
+
+from felix.domain.errors import FelixError
+from felix.domain.projects import Project
+from felix.git.clone import Upstream
+from felix.git.remotes import token_settings
+from felix.github.address import web_host
+
+NO_CREDENTIALS = re.compile(r"could not read Username|Authentication failed|unable to get password")
+
+
+def github_of(project: Project, token: str | None) -> str | None:
+    """Where pull requests open. With no token, a local project's branches go back to its checkout."""
+    can_do_without = project.local and project.remote != project.source
+    return None if can_do_without and not token else project.github
+
+
+def upstream_of(project: Project, token: str | None) -> Upstream:
+    url = project.remote if github_of(project, token) else project.source
+    return Upstream(url, token_settings(url, token, web_host()))
+
+
+def explain(error: FelixError) -> str:
+    if NO_CREDENTIALS.search(str(error)):
+        return "it asks for a login. The URL is wrong, or the GitHub token is missing or has no access to it."
+    return str(error)

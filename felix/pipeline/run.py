@@ -1,0 +1,52 @@
+"""The pipeline. Each step does its work and names the one that follows."""
+
+from collections.abc import Callable
+from contextlib import closing
+
+from felix.domain.events import EventKind
+from felix.pipeline.agents import Agents
+from felix.pipeline.job import Job
+from felix.pipeline.progress import Step
+from felix.pipeline.redirect import follow_ticket
+from felix.pipeline.steps.explore import explore
+from felix.pipeline.steps.implement import implement
+from felix.pipeline.steps.prepare import prepare, reopen
+from felix.pipeline.steps.prove_green import prove_green
+from felix.pipeline.steps.prove_red import prove_red
+from felix.pipeline.steps.publish import publish
+from felix.pipeline.steps.review import review
+from felix.pipeline.steps.write_tests import write_tests
+
+STEPS: dict[Step, Callable[[Job, Agents], Step]] = {
+    Step.PREPARE: prepare,  # A worktree, its setup, and the checks on untouched code.
+    Step.EXPLORE: explore,
+    Step.WRITE_TESTS: write_tests,
+    Step.PROVE_RED: prove_red,  # Not red: back to write-tests, once.
+    Step.IMPLEMENT: implement,
+    Step.PROVE_GREEN: prove_green,  # Not green: back to implement, three cycles in all.
+    Step.REVIEW: review,  # A blocker: back to implement, twice.
+    Step.PUBLISH: publish,  # The tree that passed, and no other.
+}
+
+
+def run_pipeline(job: Job) -> None:
+    """Go on from the checkpoint until the ticket is published. Raises a Stop if it cannot be."""
+    progress = job.progress
+    if follow_ticket(progress, job.ticket):
+        job.log(EventKind.NOTE, "The ticket was edited, and the run follows the new text.")
+    if progress.step is not Step.PREPARE:
+        reopen(job)
+    announced = None
+    with closing(Agents(job)) as agents:
+        while progress.step is not Step.FINISHED:
+            job.stop.check()
+            if progress.step is Step.IMPLEMENT and not progress.cycle_begun:
+                progress.cycle, progress.cycle_begun = progress.cycle + 1, True
+            job.save()
+            if announced != (announced := (progress.step.stage, progress.cycle)):
+                job.log(EventKind.STAGE, progress.step.stage)
+            finished = progress.step
+            progress.go_to(STEPS[finished](job, agents))
+            job.work.tree = job.worktree.snapshot()
+            job.save()
+            job.worktree.keep(finished.stage, job.work.tree)

@@ -1,0 +1,1 @@
+"""One file per step. Each has a function from a Job to the step that follows."""

@@ -1,0 +1,109 @@
+"""Everything that can go wrong without a model is found out here, before one is paid."""
+
+from felix.domain.events import EventKind
+from felix.domain.stops import Blocked, BlockKind
+from felix.domain.text import last_lines
+from felix.git.names import branch_name
+from felix.git.private import create_private_git
+from felix.git.runner import GitError
+from felix.pipeline.agents import Agents
+from felix.pipeline.baselines import baseline
+from felix.pipeline.handoff import restore_context
+from felix.pipeline.job import Job
+from felix.pipeline.progress import Step, Work
+from felix.pipeline.remote import explain
+from felix.pipeline.setup import note_provisioned, note_set_up, refresh_setup, run_setup
+from felix.proof.baseline import hides_new_failures, why_unfit
+
+
+def prepare(job: Job, _: Agents) -> Step:
+    if job.github and not job.github_token:
+        raise Blocked(
+            BlockKind.SETUP, f"A pull request on {job.github} needs a GitHub token. Add one in Settings."
+        )
+    _branch_from_remote_tip(job)
+    if not (setup := run_setup(job)).ok:
+        raise Blocked(
+            BlockKind.SETUP, f"Setup (`{job.project.setup}`) {setup.ending}.\n\n{last_lines(setup.output)}"
+        )
+    if job.worktree.snapshot() != job.work.tree:
+        # What setup rewrote, such as a stale lock file, is not the ticket's work.
+        job.worktree.restore(job.work.tree)
+        note_set_up(job)
+    _try_checks(job)
+    return Step.EXPLORE
+
+
+def reopen(job: Job) -> None:
+    """Pick up a worktree as an earlier run left it, or rebuild it from the saved work."""
+    work = job.work
+    if job.worktree.exists():
+        job.worktree.recover()
+    else:
+        job.log(EventKind.NOTE, "The worktree is gone, and is rebuilt from the saved work.")
+        if job.worktree.path.exists():
+            job.log(
+                EventKind.NOTE, f"What was left of it is in {job.places.set_aside_path(job.worktree.path)}."
+            )
+        work.provisioned, work.set_up_for = [], None
+        _create_worktree(job)
+    job.worktree.exclude(work.provisioned)
+    restore_context(job)
+    refresh_setup(job)  # If it fails, the proof that comes next tells the agent.
+
+
+def _branch_from_remote_tip(job: Job) -> None:
+    base_branch, earlier = job.project.branch, job.progress.work
+    try:
+        tips = job.clone.fetch(job.upstream, base_branch)
+    except GitError as error:
+        reason = f"Could not fetch {base_branch} from {job.upstream.url}: {explain(error)}"
+        raise Blocked(BlockKind.SETUP, reason) from error
+    tip = tips[base_branch]
+    branch = earlier.branch if earlier else branch_name(job.ticket.id, job.ticket.title, taken=tips)
+    job.progress.work = Work(
+        branch=branch,
+        base_branch=base_branch,
+        baseline=tip,
+        base=tip,
+        parents=[tip],
+        tree=job.clone.tree_of(tip),
+    )
+    _create_worktree(job)
+    restore_context(job)
+    job.log(EventKind.NOTE, f"Working on {branch}, from {base_branch} at {tip[:7]}.")
+    job.save()
+
+
+def _create_worktree(job: Job) -> None:
+    work = job.work
+    job.worktree.create(work.branch, work.parents[0], work.tree)
+    create_private_git(
+        job.clone,
+        job.places,
+        branch=work.branch,
+        commit=work.parents[0],
+        identity=job.identity,
+        checkout=job.checkout,
+    )
+
+
+def _try_checks(job: Job) -> None:
+    progress, branch = job.progress, job.work.base_branch
+    for check in job.project.checks:
+        if not (job.worktree.path / check.dir).is_dir():
+            raise Blocked(
+                BlockKind.SETUP, f"The check `{check.command}` runs in {check.dir}, which {branch} lacks."
+            )
+        result = baseline(job, check, announce=True)
+        note_provisioned(job, result.leftovers)
+        if reason := why_unfit(check, result, branch):
+            raise Blocked(BlockKind.SETUP, reason)
+        if hides_new_failures(check, result) and check.label not in progress.warned_about:
+            progress.warned_about.append(check.label)
+            raise Blocked(
+                BlockKind.SETUP,
+                f"`{check.label}` already fails on {branch} and gives only an exit status, so a new failure "
+                "would not show. Resume to go on: the ticket must then make it pass."
+                f"\n\n{last_lines(result.output)}",
+            )

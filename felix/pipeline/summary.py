@@ -1,0 +1,34 @@
+"""Gather a run's evidence for the reviewer, the card and the pull request."""
+
+from collections.abc import Sequence
+
+from felix.pipeline.job import Job
+from felix.proof.evidence import CheckSummary, assess, criterion_rows
+from felix.proof.files import bears_on_checks
+from felix.proof.green import Trial, Verdict
+
+
+def record_evidence(job: Job, trials: Sequence[Trial], verdict: Verdict, changed: Sequence[str]) -> None:
+    tests = job.progress.tests
+    results = [trial.result for trial in trials if trial.check.role == "tests"]
+    rows = criterion_rows(job.ticket.goals, tests.claims, tests.red, results)
+    evidence = assess(job.ticket.kind, rows, green=not verdict.problems, tests_ran=bool(results))
+    evidence.checks = [
+        CheckSummary(label=trial.check.label, before=trial.baseline.summary, after=trial.result.summary)
+        for trial in trials
+    ]
+    named = {test for name in tests.names for result in results for test in result.cases(name)}
+    evidence.failing_on_base = [test for test in verdict.failing_on_base if test not in named]
+    evidence.flaky = verdict.flaky
+    evidence.retired = tests.retired
+    evidence.other_test_changes = [
+        path for path in changed if path not in tests.locked and bears_on_checks(path, job.project.checks)
+    ]
+    if tests.rewritten_because:
+        evidence.disclosures.append(
+            "The tests were rewritten during implement, and shown red again. The reason: "
+            f"{tests.rewritten_because}"
+        )
+    if not job.confined:
+        evidence.disclosures.append("The checks ran without a sandbox.")
+    job.progress.evidence = evidence

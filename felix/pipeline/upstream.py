@@ -1,0 +1,62 @@
+"""Traffic with the remote once work exists: an outage pauses the run, and a refusal blocks it."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from felix.domain.errors import FelixError
+from felix.domain.events import EventKind
+from felix.domain.stops import Blocked, BlockKind, Paused
+from felix.git.runner import GitError
+from felix.github.client import GitHubUnavailable
+from felix.pipeline.job import Job
+from felix.pipeline.remote import explain
+
+OUTAGE = re.compile(
+    r"Could not resolve host|Failed to connect|Connection (timed out|refused|reset)|Operation too slow"
+    r"|returned error: (5\d\d|429)|HTTP (5\d\d|429)|Empty reply from server|Network is unreachable"
+)
+
+
+@contextmanager
+def reaching_remote(doing: str) -> Iterator[None]:
+    try:
+        yield
+    except GitHubUnavailable as error:
+        raise Paused(str(error), whole_queue=False) from error
+    except GitError as error:
+        if OUTAGE.search(str(error)):
+            raise Paused(f"Could not {doing}: {error}", whole_queue=False) from error
+        raise Blocked(BlockKind.PUBLISH, f"Could not {doing}: {explain(error)}") from error
+    except FelixError as error:
+        raise Blocked(BlockKind.PUBLISH, str(error)) from error
+
+
+def merge_upstream(job: Job) -> None:
+    """Merge in what reached the base branch or the ticket's own. Conflicts stay marked in the files."""
+    work, clone = job.work, job.clone
+    with reaching_remote(f"fetch from {job.upstream.url}"):
+        tips = clone.fetch(job.upstream, work.base_branch)
+    for branch in (work.branch, work.base_branch):
+        tip = tips.get(branch)
+        if tip is None or tip in work.parents or tip not in clone.independent([*work.parents, tip]):
+            continue
+        ours = clone.commit(job.worktree.snapshot(), work.parents, f"Ticket {job.ticket.id}\n", job.identity)
+        merge = clone.merge(ours, tip)
+        job.worktree.restore(merge.tree)
+        work.parents = clone.independent([*work.parents, tip])
+        work.base = tip if branch == work.base_branch else work.base
+        work.conflicts += merge.conflicts
+        job.worktree.point_at(work.parents[0])
+        tests = job.progress.tests
+        tests.locked = [path for path in tests.locked if path not in merge.conflicts]
+        tests.locked_in = tests.locked_in and merge.tree
+        job.log(EventKind.NOTE, f"Merged new commits from {branch} ({tip[:7]}).")
+        job.save()
+        job.sandbox.run(f"git reset -q {work.parents[0]}", by="felix", timeout=120)
+
+
+def unresolved_conflicts(job: Job, tree: str) -> list[str]:
+    marker = re.compile(r"^<{7} [0-9a-f]{40}", re.MULTILINE)
+    job.work.conflicts = [path for path in job.work.conflicts if marker.search(job.clone.read(tree, path))]
+    return job.work.conflicts

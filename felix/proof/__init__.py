@@ -1,0 +1,1 @@
+"""Detecting a project's commands, running its checks and judging the results."""

@@ -1,0 +1,1 @@
+"""The one way to run a command that a repository or a model controls."""

@@ -1,0 +1,26 @@
+"""Name the grant that would cure a failure which the sandbox caused."""
+
+import re
+from pathlib import Path
+
+from felix.sandbox.access import Access
+
+NO_NETWORK = re.compile(
+    r"Network is unreachable|Temporary failure in name resolution|Name or service not known"
+    r"|Could not resolve host|EAI_AGAIN|ENETUNREACH|ENOTFOUND|dns error"
+)
+MISSING = re.compile(r"No such file|not found|ENOENT|Operation not permitted")
+ABSOLUTE_PATH = re.compile(r"(?<![\w.])/[\w.@+-]+(?:/[\w.@+-]+)+")
+
+
+def hint(output: str, access: Access, system: tuple[Path, ...]) -> str | None:
+    tail = output[-20_000:]
+    if not access.network and NO_NETWORK.search(tail):
+        return "Only setup has the network in the sandbox. The project can grant it with --network."
+    visible = (*system, *access.readable, *access.writable, Path("/dev"), Path("/proc"))
+    for line in filter(MISSING.search, tail.splitlines()):
+        for path in map(Path, ABSOLUTE_PATH.findall(line[:1000])):
+            # The same words whether or not the file exists: its existence is not the command's business.
+            if not any(path.is_relative_to(root) for root in visible):
+                return f"The sandbox does not show {path}. If it is needed, grant it with --read {path}."
+    return None

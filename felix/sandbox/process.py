@@ -1,0 +1,125 @@
+"""Run one process with a time limit, bounded memory and nothing left behind."""
+
+import codecs
+import os
+import selectors
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from felix.domain.stops import StopSignal
+
+KEPT_BYTES = 256 * 1024
+POLL_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class Completed:
+    exit_code: int
+    output: str
+    seconds: float
+    timed_out: bool = False
+
+    @property
+    def ok(self) -> bool:
+        return self.exit_code == 0 and not self.timed_out
+
+    @property
+    def ending(self) -> str:
+        if self.timed_out:
+            return f"was stopped at its time limit of {self.seconds:.0f} s"
+        return f"exited with status {self.exit_code}"
+
+
+class _Output:
+    """Streams the start of the output in whole lines, so no secret is cut in two, and keeps the end."""
+
+    def __init__(self, on_text: Callable[[str], None]) -> None:
+        self._on_text = on_text
+        self._decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
+        self._streamed: list[str] = []
+        self._streamed_bytes = 0
+        self._held = bytearray()
+        self._dropped = 0
+
+    def add(self, chunk: bytes) -> None:
+        self._held += chunk
+        if self._streamed_bytes < KEPT_BYTES and not self._dropped:
+            self._stream(self._held.rfind(b"\n") + 1)
+        if (excess := len(self._held) - KEPT_BYTES) > 0:
+            del self._held[:excess]
+            self._dropped += excess
+
+    def finish(self) -> str:
+        if self._dropped:
+            cut = self._held.find(b"\n") + 1
+            self._held[:cut] = f"\n… {self._dropped + cut:,} bytes left out …\n".encode()
+        self._stream(len(self._held))
+        return "".join(self._streamed)
+
+    def _stream(self, length: int) -> None:
+        if text := self._decoder.decode(bytes(self._held[:length])):
+            self._streamed.append(text)
+            self._on_text(text)
+        self._streamed_bytes += length
+        del self._held[:length]
+
+
+def run_process(
+    argv: Sequence[str],
+    *,
+    cwd: Path,
+    env: Mapping[str, str],
+    timeout: float,
+    stop: StopSignal,
+    on_text: Callable[[str], None],
+) -> Completed:
+    stop.check()
+    started = time.monotonic()
+    output = _Output(on_text)
+    timed_out = False
+    with subprocess.Popen(
+        argv,
+        cwd=cwd,
+        env=env,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        start_new_session=True,
+    ) as process:
+        try:
+            for chunk in _chunks(process):
+                output.add(chunk)
+                stop.check()
+                if timed_out := time.monotonic() - started > timeout:
+                    break
+        finally:
+            _end_group(process)
+    return Completed(process.returncode, output.finish(), time.monotonic() - started, timed_out)
+
+
+def _chunks(process: subprocess.Popen[bytes]) -> Iterator[bytes]:
+    """Yield output until the process ends, and b"" whenever it is silent."""
+    assert process.stdout is not None
+    with selectors.DefaultSelector() as selector:
+        selector.register(process.stdout, selectors.EVENT_READ)
+        while True:
+            if ended := process.poll() is not None:
+                _end_group(process)
+            readable = selector.select(0 if ended else POLL_SECONDS)
+            chunk = os.read(process.stdout.fileno(), 65_536) if readable else b""
+            if ended and not chunk:
+                return
+            if readable and not chunk:
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(POLL_SECONDS)
+            yield chunk
+
+
+def _end_group(process: subprocess.Popen[bytes]) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, signal.SIGKILL)

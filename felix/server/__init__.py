@@ -1,0 +1,1 @@
+"""The keyed loopback HTTP API."""

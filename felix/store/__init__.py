@@ -1,0 +1,1 @@
+"""The DuckDB file: schema, migrations and all SQL that writes."""

@@ -1,0 +1,78 @@
+"""The connection, and rows in and out of it as JSON: one parameter is far quicker to bind than many."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import duckdb
+from pydantic_core import from_json, to_json
+
+from felix.domain.errors import FelixError
+from felix.store.migrate import migrate
+
+Row = dict[str, Any]
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.lock = threading.RLock()
+        self._row_types: dict[str, str] = {}
+        with self._explained():
+            self._connection = duckdb.connect(path, config={"autoinstall_known_extensions": False})
+            try:
+                path.chmod(0o600)
+                migrate(self._connection, path)
+            except BaseException:
+                self._connection.close()
+                raise
+
+    def close(self) -> None:
+        with self.lock:
+            self._connection.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self.lock, self._explained():
+            self._connection.begin()
+            try:
+                yield
+                self._connection.commit()
+            except BaseException:
+                # A failed commit has rolled back already.
+                with suppress(duckdb.Error):
+                    self._connection.rollback()
+                raise
+
+    def execute(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
+        with self.lock, self._explained():
+            return self._connection.execute(sql, parameters).fetchall()
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        found = self.execute(sql, *parameters)
+        return found[0][0] if found else None
+
+    def rows(self, sql: str, *parameters: object) -> list[Row]:
+        found = self.execute(f"SELECT to_json(found) FROM ({sql}) found", *parameters)
+        rows: list[Row] = from_json(f"[{','.join(row for (row,) in found)}]")
+        return rows
+
+    def insert(self, table: str, rows: Sequence[object], *, replace: bool = False) -> None:
+        verb = "INSERT OR REPLACE" if replace else "INSERT"
+        select = f"SELECT unnest(from_json_strict(?, '[{self._row_type(table)}]'), max_depth := 2)"
+        self.execute(f"{verb} INTO {table} {select}", to_json(rows).decode())
+
+    def _row_type(self, table: str) -> str:
+        if table not in self._row_types:
+            columns = {name: kind for name, kind, *_ in self.execute(f"DESCRIBE {table}")}
+            self._row_types[table] = to_json(columns).decode()
+        return self._row_types[table]
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+            raise FelixError(f"The database at {self.path} cannot be used: {error}") from error

@@ -1,0 +1,23 @@
+from collections.abc import Sequence
+
+from felix.domain.events import Event
+from felix.store.database import Database, Row
+
+
+class Events:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def last_id(self) -> int:
+        return int(self._database.value("SELECT coalesce(max(id), 0) FROM events"))
+
+    def append(self, events: Sequence[Event]) -> None:
+        self._database.insert("events", events)
+
+    def after(self, ticket_id: int, event_id: int, limit: int) -> list[Row]:
+        sql = "SELECT * FROM events WHERE ticket_id = ? AND id > ? ORDER BY id LIMIT ?"
+        return self._database.rows(sql, ticket_id, event_id, limit)
+
+    def before(self, ticket_id: int, event_id: int | None, limit: int) -> list[Row]:
+        sql = "SELECT * FROM events WHERE ticket_id = ? AND id < ? ORDER BY id DESC LIMIT ?"
+        return self._database.rows(sql, ticket_id, 2**62 if event_id is None else event_id, limit)[::-1]

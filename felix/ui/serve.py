@@ -1,0 +1,70 @@
+"""`felix board`: start the engine, then serve the notebook."""
+
+import errno
+import socket
+import threading
+import webbrowser
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import marimo
+import uvicorn
+
+from felix.domain.errors import FelixError
+from felix.server.guard import LOOPBACK, SameSiteOnly
+from felix.ui.link import unlock_link
+from felix.ui.shared import board_connection
+
+DEFAULT_PORT = 2727
+PORTS_TRIED = 20
+
+
+def notebook(name: str) -> Path:
+    """A wheel holds the notebooks inside the package; a checkout, beside it."""
+    package = Path(__file__).parents[1]
+    return (package if (package / "notebooks").is_dir() else package.parent) / "notebooks" / f"{name}.py"
+
+
+class _BoardServer(uvicorn.Server):
+    def __init__(self, *, any_host: bool) -> None:
+        builder = marimo.create_asgi_app(quiet=True)
+        app = builder.with_app(path="", root=str(notebook("board")), middleware=[self._note]).build()
+        guarded = SameSiteOnly(app, any_host=any_host)
+        super().__init__(uvicorn.Config(guarded, log_level="critical", timeout_graceful_shutdown=1))
+
+    def _note(self, notebook_app: Any) -> Any:
+        self._sessions = notebook_app.state.session_manager
+        return notebook_app
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # A mounted app gets no lifespan events, and an open session would keep Python from exiting.
+        await self._sessions.shutdown()
+        await super().shutdown(sockets)
+
+
+def serve_board(host: str, port: int | None, *, headless: bool, on_serving: Callable[[str], None]) -> None:
+    with _listen(host, port) as listener, board_connection() as connection:
+        server = _BoardServer(any_host=host not in LOOPBACK)
+        link = unlock_link(connection.home, host, listener.getsockname()[1])
+        on_serving(link)
+        if not headless:
+            threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
+        server.run([listener])
+
+
+def _listen(host: str, port: int | None) -> socket.socket:
+    """The browser keeps the key by port, so the default is a fixed one, or the next that is free."""
+    candidates = range(DEFAULT_PORT, DEFAULT_PORT + PORTS_TRIED) if port is None else [port]
+    for candidate in candidates:
+        try:
+            listener = socket.create_server(
+                (host, candidate), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+            )
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                raise FelixError(f"Cannot listen on {host}, port {candidate}: {error.strerror}.") from error
+        else:
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return listener
+    raise FelixError(f"Port {candidates[0]} is in use. Choose another with --port.")

@@ -1,0 +1,73 @@
+"""The board as an anywidget: named commands down, changes up, and nothing at all without the key."""
+
+import threading
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import marimo
+import traitlets
+
+from felix.client.connection import Connection
+from felix.domain.errors import FelixError
+from felix.home.keys import access_key, is_access_key
+
+STATIC = Path(__file__).parent / "static"
+
+
+class BoardWidget(anywidget.AnyWidget):
+    _esm = (STATIC / "board.js").read_text(encoding="utf-8")
+    _css = (STATIC / "board.css").read_text(encoding="utf-8")
+
+    # Set by the browser while the Sessions screen is open, for cells to depend on.
+    selected_ticket = traitlets.Int(None, allow_none=True).tag(sync=True)
+    last_event_id = traitlets.Int(0).tag(sync=True)
+
+    def __init__(self, connection: Connection) -> None:
+        super().__init__()
+        self._connection = connection
+        self._key = access_key(connection.home)
+        self._subscriptions = 0
+        self._subscribed = threading.Event()
+        self.on_msg(self._on_message)
+        marimo.Thread(target=self._forward_changes, name="felix-tab", daemon=True).start()
+
+    @property
+    def watched_ticket(self) -> int | None:
+        """Anyone can set a trait, so cells must read this one."""
+        return self.selected_ticket if self._subscriptions else None
+
+    def _on_message(self, _widget: object, message: Any, _buffers: object) -> None:
+        if not isinstance(message, dict):
+            return
+        if not is_access_key(self._key, message.get("key")):
+            self.send({"id": message.get("id"), "error": "That is not this board's key.", "locked": True})
+        elif message.get("command") == "subscribe":
+            self._subscriptions += 1
+            self._subscribed.set()
+            self.send({"id": message.get("id"), "result": None})
+        elif message.get("command") == "ping":
+            self.send({"id": message.get("id"), "result": None})
+        else:
+            # A clone or a key check must not hold up the tab's other commands.
+            threading.Thread(target=self._answer, args=(message,), name="felix-command", daemon=True).start()
+
+    def _answer(self, message: dict[str, Any]) -> None:
+        try:
+            reply = {
+                "result": self._connection.call(str(message.get("command")), **message.get("arguments", {}))
+            }
+        except FelixError as error:
+            reply = {"error": str(error)}
+        self.send({"id": message.get("id"), **reply})
+
+    def _forward_changes(self) -> None:
+        thread = marimo.current_thread()
+        while not thread.should_exit:
+            if self._subscribed.wait(1):
+                self._subscribed.clear()
+                # A view that subscribes again has been redrawn, and needs a new snapshot.
+                for batch in self._connection.changes(
+                    lambda: not (thread.should_exit or self._subscribed.is_set())
+                ):
+                    self.send({"changes": batch})

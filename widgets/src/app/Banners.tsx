@@ -1,0 +1,57 @@
+import { ShieldOff, Unplug } from "lucide-preact";
+import { useEffect, useState } from "preact/hooks";
+import { ping, status } from "../state/board";
+import { open } from "../state/route";
+
+const PING_INTERVAL_MS = 3000;
+
+export function Banners() {
+  const { sandbox_problem: problem, settings } = status.value ?? {};
+  return (
+    <>
+      {useIsLost() && (
+        <p class="banner bad" role="alert">
+          <Unplug size={15} />
+          <span>Felix is not answering, so this page may be out of date. It reloads when Felix is back.</span>
+        </p>
+      )}
+      {problem && (
+        <p class="banner bad">
+          <ShieldOff size={15} />
+          <span>
+            {settings?.allow_unsandboxed
+              ? "No sandbox: the agent's commands can read and change anything that you can."
+              : `Tickets cannot run without a sandbox. ${problem}`}
+          </span>
+          <button type="button" onClick={() => open({ name: "settings" })}>
+            Change
+          </button>
+        </p>
+      )}
+    </>
+  );
+}
+
+function useIsLost(): boolean {
+  const [isLost, setLost] = useState(false);
+  useEffect(() => {
+    let missed = 0;
+    let wasDown = false;
+    const timer = setInterval(async () => {
+      setLost(++missed > 2);
+      ping().then(() => {
+        missed = 0;
+        setLost(false);
+      });
+      if (missed <= 1) return;
+      const isUp = await fetch("health").then(
+        (response) => response.ok,
+        () => false,
+      );
+      if (isUp && (wasDown || missed > 5)) location.reload();
+      wasDown ||= !isUp;
+    }, PING_INTERVAL_MS);
+    return () => clearInterval(timer);
+  }, []);
+  return isLost;
+}

@@ -1,0 +1,90 @@
+import { Activity, Columns3, Plus, Settings, SlidersHorizontal } from "lucide-preact";
+import { Logo } from "../shared/Logo";
+import { cards, currentProject, projects, status } from "../state/board";
+import { go, open, route } from "../state/route";
+
+const SLOTS = [1, 2, 3];
+
+export function TopBar() {
+  const { view } = route.value;
+  return (
+    <header class="top-bar">
+      <span class="brand">
+        <Logo /> Felix
+      </span>
+      {status.value?.settings.demo && <span class="badge warn">Demo: scripted model</span>}
+      <nav aria-label="Screens">
+        <button type="button" aria-current={view === "board"} onClick={() => go({ view: "board" })}>
+          <Columns3 size={15} /> Board
+        </button>
+        <button type="button" aria-current={view === "sessions"} onClick={() => go({ view: "sessions" })}>
+          <Activity size={15} /> Sessions
+        </button>
+      </nav>
+      <ProjectPicker />
+      <Slots />
+      <button
+        type="button"
+        class="primary"
+        disabled={!projects.value.length}
+        onClick={() => open({ name: "new-ticket", column: "backlog" })}
+      >
+        <Plus size={15} /> New ticket
+      </button>
+      <button type="button" class="icon" aria-label="Settings" onClick={() => open({ name: "settings" })}>
+        <Settings size={17} />
+      </button>
+    </header>
+  );
+}
+
+function ProjectPicker() {
+  const all = projects.value;
+  const chosen = all.length === 1 ? all[0] : currentProject.value;
+  if (!all.length) return null;
+  return (
+    <div class="project-picker">
+      <select
+        aria-label="Project shown"
+        value={chosen?.name ?? ""}
+        onChange={(event) => go({ project: event.currentTarget.value || null })}
+      >
+        {all.length > 1 && <option value="">All projects</option>}
+        {all.map(({ name }) => (
+          <option key={name}>{name}</option>
+        ))}
+      </select>
+      {chosen && (
+        <button
+          type="button"
+          class="icon"
+          aria-label="Setup and checks"
+          title="Setup and checks"
+          onClick={() => open({ name: "project", project: chosen.name })}
+        >
+          <SlidersHorizontal size={15} />
+        </button>
+      )}
+      <button type="button" class="quiet" onClick={() => open({ name: "add-project" })}>
+        <Plus size={14} /> Add project
+      </button>
+    </div>
+  );
+}
+
+function Slots() {
+  const active = [...cards.value.values()].filter((card) => card.activity);
+  const running = active.filter((card) => card.activity === "running").length;
+  const waiting = active.length - running;
+  return (
+    <span class="slots">
+      {SLOTS.map((slot) => (
+        <i key={slot} class={slot <= running ? "taken" : ""} />
+      ))}
+      <span>
+        {running ? `${running} running` : "Idle"}
+        {waiting > 0 && `, ${waiting} waiting`}
+      </span>
+    </span>
+  );
+}

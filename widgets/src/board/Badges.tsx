@@ -1,0 +1,72 @@
+import {
+  Ban,
+  CirclePause,
+  Clock,
+  GitBranch,
+  GitPullRequest,
+  LoaderCircle,
+  OctagonAlert,
+  ShieldCheck,
+  ShieldQuestion,
+} from "lucide-preact";
+import { clock, stageName } from "../shared/format";
+import type { Card, Proof } from "../state/types";
+
+const PROOFS: Record<Proof, string> = {
+  proven: "Proven",
+  preserved: "Tests still pass",
+  partly: "Partly proven",
+  unproven: "Not proven by tests",
+};
+
+function place(card: Card): string {
+  const stage = stageName(card.stage ?? "prepare");
+  return card.stage === "implement" && card.cycle ? `${stage}, cycle ${card.cycle}` : stage;
+}
+
+function describe(card: Card) {
+  if (card.cancelled) return { Icon: Ban, tone: "", text: "Cancelled" };
+  if (card.activity === "running") return { Icon: LoaderCircle, tone: "live", text: place(card) };
+  if (card.activity === "queued") return { Icon: Clock, tone: "", text: "Queued" };
+  if (card.paused_until)
+    return { Icon: CirclePause, tone: "warn", text: `Paused until ${clock(card.paused_until)}` };
+  if (card.blocked_reason) return { Icon: OctagonAlert, tone: "bad", text: place(card) };
+  if (card.proof) {
+    const holds = card.proof === "proven" || card.proof === "preserved";
+    return {
+      Icon: holds ? ShieldCheck : ShieldQuestion,
+      tone: holds ? "good" : "warn",
+      text: PROOFS[card.proof],
+    };
+  }
+  if (card.stage && card.column !== "done")
+    return { Icon: CirclePause, tone: "", text: `Stopped at ${card.stage}` };
+  return null;
+}
+
+export function StateBadge({ card }: { card: Card }) {
+  const state = describe(card);
+  return (
+    state && (
+      <span class={`badge ${state.tone}`}>
+        <state.Icon size={12} /> {state.text}
+      </span>
+    )
+  );
+}
+
+/** Where the finished work is. */
+export function Outcome({ card }: { card: Card }) {
+  if (card.pr_url && /^https?:/.test(card.pr_url)) {
+    return (
+      <a class="badge link" href={card.pr_url} target="_blank" rel="noreferrer">
+        <GitPullRequest size={12} /> PR #{card.pr_url.split("/").pop()}
+      </a>
+    );
+  }
+  return card.proof && card.branch ? (
+    <span class="badge" title={card.branch}>
+      <GitBranch size={12} /> Pushed
+    </span>
+  ) : null;
+}

@@ -1,0 +1,40 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
+import Sortable from "sortablejs";
+import { holdChanges } from "../state/board";
+import { columns, drop } from "../state/moves";
+import type { ColumnId } from "../state/types";
+
+export function useDragging() {
+  const list = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    if (!list.current) return;
+    let release = () => {};
+    const sortable = Sortable.create(list.current, {
+      group: "tickets",
+      animation: 120,
+      forceFallback: true,
+      fallbackTolerance: 4,
+      delay: 200,
+      delayOnTouchOnly: true,
+      filter: "a, .session-link",
+      preventOnFilter: false,
+      ghostClass: "placeholder",
+      dragClass: "in-hand",
+      onStart() {
+        release = holdChanges();
+      },
+      onEnd({ item, from, to, oldIndex = 0, newIndex = 0 }) {
+        // Preact owns the list, so the card goes back where Preact left it.
+        item.remove();
+        from.insertBefore(item, from.children[oldIndex] ?? null);
+        const id = Number(item.dataset.ticket);
+        const column = to.dataset.column as ColumnId;
+        const before = columns.peek()[column].filter((card) => card.id !== id)[newIndex];
+        release();
+        if (from !== to || oldIndex !== newIndex) drop(id, column, before);
+      },
+    });
+    return () => sortable.destroy();
+  }, []);
+  return list;
+}

@@ -1,0 +1,58 @@
+import { useState } from "preact/hooks";
+import { Dialog } from "../shared/Dialog";
+import { Field, Problem } from "../shared/Field";
+import { useAction } from "../shared/hooks";
+import { call, cloning } from "../state/board";
+import { go, open } from "../state/route";
+import type { Project } from "../state/types";
+
+export function AddProject() {
+  return (
+    <Dialog title="Add a project" label="Add a project">
+      <ProjectForm />
+    </Dialog>
+  );
+}
+
+export function ProjectForm() {
+  const [source, setSource] = useState("");
+  const [typedName, setName] = useState<string | null>(null);
+  const [branch, setBranch] = useState("");
+  const { busy, error, submit } = useAction();
+  const name = typedName ?? source.match(/([^/:]+?)(?:\.git)?(?:\/tree\/.*)?\/*\s*$/)?.[1] ?? "";
+  const add = async () => {
+    cloning.value = null;
+    const project = await call<Project>("add_project", { name, source, branch: branch.trim() });
+    go({ project: project.name, view: "board" });
+    open({ name: "project", project: project.name, notes: project.notes });
+  };
+  const progress = cloning.value?.project === name.trim() ? cloning.value : null;
+  return (
+    <form class="stack" onSubmit={submit(add)}>
+      <Field
+        label="GitHub URL or local path"
+        placeholder="https://github.com/owner/repo"
+        value={source}
+        onChange={setSource}
+        mono
+        first
+      />
+      <div class="row even">
+        <Field label="Name" value={name} onChange={setName} />
+        <Field label="Default branch" placeholder="Detected" value={branch} onChange={setBranch} mono />
+      </div>
+      {busy && (
+        <div class="field">
+          <progress aria-label="Cloning" max={100} value={progress?.percent ?? 0} />
+          <p class="hint">{progress ? `${progress.phase}: ${progress.percent}%` : "Connecting…"}</p>
+        </div>
+      )}
+      <Problem text={error} />
+      <footer>
+        <button type="submit" class="primary" disabled={busy}>
+          {busy ? "Cloning…" : "Clone and add"}
+        </button>
+      </footer>
+    </form>
+  );
+}

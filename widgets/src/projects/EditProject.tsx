@@ -1,0 +1,76 @@
+import { Info } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { Dialog } from "../shared/Dialog";
+import { Field, Problem } from "../shared/Field";
+import { useAction } from "../shared/hooks";
+import { call, cards, projects } from "../state/board";
+import { open } from "../state/route";
+import type { Project } from "../state/types";
+import { ChecksEditor } from "./ChecksEditor";
+import { GrantsEditor, tidyGrants } from "./GrantsEditor";
+import "./projects.css";
+
+export function EditProject({ name, notes }: { name: string; notes?: string[] }) {
+  const project = projects.value.find((each) => each.name === name);
+  return project ? (
+    <Dialog title={`${name}: setup and checks`} label="Setup and checks">
+      <CommandsForm project={project} notes={notes} />
+    </Dialog>
+  ) : null;
+}
+
+function CommandsForm({ project, notes }: { project: Project; notes?: string[] }) {
+  const { name } = project;
+  const [draft, setDraft] = useState(project);
+  const change = (values: Partial<Project>) => setDraft((current) => ({ ...current, ...values }));
+  const { busy, error, run, submit } = useAction();
+  const save = async () => {
+    const checks = draft.checks
+      .filter((check) => check.command.trim())
+      .map((check) => ({ ...check, paths: check.paths.filter(Boolean) }));
+    const grants = tidyGrants(draft.grants);
+    await call("edit_project", { name, branch: draft.branch.trim(), setup: draft.setup, checks, grants });
+    open(null);
+  };
+  const remove = async () => {
+    await call("remove_project", { name });
+    open(null);
+  };
+  const hasTickets = [...cards.value.values()].some((card) => card.project === name);
+  return (
+    <form class="stack" onSubmit={submit(save)}>
+      <p class="hint">
+        {notes ? "Detected from " : "Cloned from "}
+        <code>{project.source}</code>.{project.github && ` Pull requests open on ${project.github}.`}
+      </p>
+      {notes?.map((note) => (
+        <p key={note} class="notice">
+          <Info size={15} />
+          <span>{note}</span>
+        </p>
+      ))}
+      <Field label="Default branch" value={draft.branch} onChange={(branch) => change({ branch })} mono />
+      <Field
+        label="Setup"
+        hint="Runs in each new worktree. It is the only command that has the network."
+        value={draft.setup}
+        onChange={(setup) => change({ setup })}
+        rows={2}
+        mono
+      />
+      <ChecksEditor checks={draft.checks} onChange={(checks) => change({ checks })} />
+      <GrantsEditor grants={draft.grants} onChange={(grants) => change({ grants })} />
+      <Problem text={error} />
+      <footer>
+        {!hasTickets && (
+          <button type="button" class="quiet danger apart" onClick={() => run(remove)}>
+            Remove project
+          </button>
+        )}
+        <button type="submit" class="primary" disabled={busy}>
+          Save
+        </button>
+      </footer>
+    </form>
+  );
+}

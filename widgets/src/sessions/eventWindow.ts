@@ -1,0 +1,74 @@
+import { signal } from "@preact/signals";
+import { toast } from "../app/Toasts";
+import { call } from "../state/board";
+import type { RunEvent } from "../state/types";
+
+const PAGE = 150;
+const LARGEST = 4 * PAGE;
+
+/** A sliding window over a ticket's events. Any of them can be reached, and few are ever held. */
+export class EventWindow {
+  readonly view = signal<{ events: RunEvent[]; hasEarlier: boolean; hasLater: boolean } | null>(null);
+  private turn = Promise.resolve();
+  private isCatchingUp = false;
+
+  constructor(private readonly ticket: number) {}
+
+  showEnd = () =>
+    this.inTurn(async () => {
+      const events = await this.fetch({});
+      this.view.value = { events, hasEarlier: events.length === PAGE, hasLater: false };
+    });
+
+  showStart = () =>
+    this.inTurn(async () => {
+      const events = await this.fetch({ after: 0 });
+      this.view.value = { events, hasEarlier: false, hasLater: events.length === PAGE };
+    });
+
+  showEarlier = () =>
+    this.inTurn(async () => {
+      const view = this.view.peek();
+      if (!view?.hasEarlier) return;
+      const earlier = await this.fetch({ before: view.events[0]?.id });
+      const events = [...earlier, ...view.events];
+      const hasLater = view.hasLater || events.length > LARGEST;
+      this.view.value = { events: events.slice(0, LARGEST), hasEarlier: earlier.length === PAGE, hasLater };
+    });
+
+  showLater = () => this.inTurn(async () => this.append(await this.fetchLater()));
+
+  /** New events have been stored. A reader who has scrolled up keeps their place. */
+  catchUp(isFollowing: () => boolean): void {
+    if (this.isCatchingUp) return;
+    this.isCatchingUp = true;
+    this.inTurn(async () => {
+      this.isCatchingUp = false;
+      const view = this.view.peek();
+      if (view && !isFollowing()) {
+        this.view.value = { ...view, hasLater: true };
+        return;
+      }
+      const later = view && (await this.fetchLater());
+      if (later && later.length < PAGE) this.append(later);
+      else this.showEnd();
+    });
+  }
+
+  private append(later: RunEvent[]): void {
+    const view = this.view.peek();
+    const events = [...(view?.events ?? []), ...later];
+    const hasEarlier = Boolean(view?.hasEarlier) || events.length > LARGEST;
+    this.view.value = { events: events.slice(-LARGEST), hasEarlier, hasLater: later.length === PAGE };
+  }
+
+  private fetchLater = () => this.fetch({ after: this.view.peek()?.events.at(-1)?.id ?? 0 });
+
+  private fetch = (from: object) =>
+    call<RunEvent[]>("events", { ticket_id: this.ticket, limit: PAGE, ...from });
+
+  private inTurn(step: () => Promise<void>): Promise<void> {
+    this.turn = this.turn.then(step).catch((error) => toast(error.message));
+    return this.turn;
+  }
+}

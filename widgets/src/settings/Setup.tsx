@@ -1,0 +1,67 @@
+import { signal } from "@preact/signals";
+import { useLayoutEffect, useState } from "preact/hooks";
+import { Problem } from "../shared/Field";
+import { useAction } from "../shared/hooks";
+import { Logo } from "../shared/Logo";
+import { call, status } from "../state/board";
+import { open } from "../state/route";
+import { KeyField } from "./KeyField";
+
+/** Keeps the screen up after the first key is saved, so that the second can follow. */
+export const setupPending = signal(false);
+
+export function Setup() {
+  useLayoutEffect(() => {
+    setupPending.value = true;
+    open(null);
+  }, []);
+  const leave = () => {
+    setupPending.value = false;
+  };
+  return (
+    <main class="centred">
+      <div class="sheet">
+        <Logo size={40} />
+        <h1>Welcome to Felix</h1>
+        <p class="lead">
+          Write a ticket and drag it to In Progress. An agent makes the change, and Felix proves it with tests
+          before it opens the pull request.
+        </p>
+        <KeyField service="anthropic" />
+        <KeyField service="github" />
+        <button type="button" class="primary" disabled={!status.value?.keys.anthropic.source} onClick={leave}>
+          Continue
+        </button>
+        <p class="hint">Keys stay on this machine, in a file that only you can read.</p>
+        <DemoOffer />
+      </div>
+    </main>
+  );
+}
+
+function DemoOffer() {
+  const [url, setUrl] = useState<string | null>(null);
+  const { busy, error, run } = useAction();
+  const start = async () => {
+    const demo = await call<{ url: string }>("start_demo");
+    setUrl(demo.url);
+    window.open(demo.url, "_blank", "noopener");
+  };
+  return (
+    <div class="demo-offer">
+      <div class="row">
+        <span>No key yet? Watch the real pipeline run with a scripted model.</span>
+        {url ? (
+          <a class="button" href={url} target="_blank" rel="noreferrer">
+            Open the demo
+          </a>
+        ) : (
+          <button type="button" disabled={busy} onClick={() => run(start)}>
+            {busy ? "Starting…" : "Try the demo"}
+          </button>
+        )}
+      </div>
+      <Problem text={error} />
+    </div>
+  );
+}

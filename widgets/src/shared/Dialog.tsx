@@ -1,0 +1,39 @@
+import { X } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { open } from "../state/route";
+import "./dialog.css";
+
+interface Props {
+  title: ComponentChildren;
+  label: string;
+  actions?: ComponentChildren;
+  drawer?: boolean;
+  children: ComponentChildren;
+}
+
+export function Dialog({ title, label, actions, drawer, children }: Props) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => {
+    dialog.current?.showModal();
+    (dialog.current?.querySelector<HTMLElement>("[data-first]") ?? dialog.current)?.focus();
+  }, []);
+  return (
+    <dialog
+      ref={dialog}
+      class={drawer ? "drawer" : "modal"}
+      aria-label={label}
+      onClose={() => open(null)}
+      onMouseDown={(event) => drawer && event.target === dialog.current && open(null)}
+    >
+      <header>
+        <h2>{title}</h2>
+        {actions}
+        <button type="button" class="icon" aria-label="Close" onClick={() => open(null)}>
+          <X size={16} />
+        </button>
+      </header>
+      <div class="dialog-body">{children}</div>
+    </dialog>
+  );
+}

@@ -1,0 +1,44 @@
+import { useState } from "preact/hooks";
+
+/** Runs a command for a form, which stays as it was typed if the command fails. */
+export function useAction() {
+  const [busy, setBusy] = useState(false);
+  const [error, setError] = useState<string | null>(null);
+  async function run(action: () => Promise<unknown>): Promise<void> {
+    if (busy) return;
+    setBusy(true);
+    setError(null);
+    try {
+      await action();
+    } catch (failure) {
+      setError((failure as Error).message);
+    } finally {
+      setBusy(false);
+    }
+  }
+  const submit = (action: () => Promise<unknown>) => (event: Event) => {
+    event.preventDefault();
+    run(action);
+  };
+  return { busy, error, run, submit };
+}
+
+/** A form's values, which outlive a closed dialog or a reload until they are discarded. */
+export function useDraft<Draft extends object>(name: string, initial: Draft) {
+  const storedAs = `felix-draft-${name}`;
+  const [draft, setDraft] = useState<Draft>(() => ({
+    ...initial,
+    ...JSON.parse(sessionStorage.getItem(storedAs) ?? "{}"),
+  }));
+  const change = (values: Partial<Draft>) =>
+    setDraft((current) => {
+      const next = { ...current, ...values };
+      sessionStorage.setItem(storedAs, JSON.stringify(next));
+      return next;
+    });
+  const discard = () => {
+    sessionStorage.removeItem(storedAs);
+    setDraft(initial);
+  };
+  return { draft, change, discard };
+}

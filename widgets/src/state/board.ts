@@ -1,0 +1,85 @@
+import { batch, computed, signal } from "@preact/signals";
+import { takeKeyFromAddress } from "./key";
+import { route } from "./route";
+import { Locked, type Transport } from "./transport";
+import type { Card, Change, Project, Status } from "./types";
+
+export const locked = signal(false);
+export const status = signal<Status | null>(null);
+export const projects = signal<Project[]>([]);
+export const cards = signal(new Map<number, Card>());
+export const lastEventIds = signal(new Map<number, number>());
+export const doing = signal(new Map<number, string>());
+export const cloning = signal<{ project: string; phase: string; percent: number } | null>(null);
+export const snapshots = signal(0);
+
+export const currentProject = computed(() => projects.value.find(({ name }) => name === route.value.project));
+export const visibleCards = computed(() => {
+  const name = currentProject.value?.name;
+  return [...cards.value.values()].filter((card) => !name || card.project === name);
+});
+
+let transport: Transport;
+let onUnlocked = () => {};
+let held: Change[] | null = null;
+
+export const call = <Result>(command: string, args?: object) => transport.call<Result>(command, args);
+export const ping = () => transport.ping();
+
+export function connect(over: Transport, whenUnlocked: () => void): () => void {
+  transport = over;
+  onUnlocked = whenUnlocked;
+  const onAddress = () => takeKeyFromAddress() && subscribe();
+  window.addEventListener("hashchange", onAddress);
+  takeKeyFromAddress();
+  subscribe();
+  return () => {
+    window.removeEventListener("hashchange", onAddress);
+    over.close();
+  };
+}
+
+export async function subscribe(): Promise<boolean> {
+  try {
+    await transport.subscribe(receive);
+    locked.value = false;
+    onUnlocked();
+  } catch (error) {
+    if (!(error instanceof Locked)) throw error;
+    locked.value = true;
+  }
+  return !locked.value;
+}
+
+/** While a card is in the hand, the drag library owns the page. Returns the release. */
+export function holdChanges(): () => void {
+  held ??= [];
+  return () => {
+    const changes = held ?? [];
+    held = null;
+    receive(changes);
+  };
+}
+
+function receive(changes: Change[]): void {
+  if (held) held = held.concat(changes);
+  else batch(() => changes.forEach(apply));
+}
+
+function apply(change: Change): void {
+  if (change.type === "snapshot") {
+    cards.value = new Map(change.cards.map((card) => [card.id, card]));
+    snapshots.value++;
+  } else if (change.type === "cards") {
+    const next = new Map(cards.peek());
+    for (const card of change.cards) next.set(card.id, card);
+    cards.value = next;
+  } else if (change.type === "events") {
+    lastEventIds.value = new Map(lastEventIds.peek()).set(change.ticket_id, change.last_id);
+    if (change.doing) doing.value = new Map(doing.peek()).set(change.ticket_id, change.doing);
+  } else if (change.type === "cloning") {
+    cloning.value = change;
+  }
+  if ("projects" in change) projects.value = change.projects;
+  if ("status" in change) status.value = change.status;
+}

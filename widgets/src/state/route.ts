@@ -1,0 +1,43 @@
+import { signal } from "@preact/signals";
+
+/** Kept in the address, so that a reload stays in place. */
+interface Route {
+  view: "board" | "sessions";
+  ticket: number | null;
+  project: string | null;
+}
+
+export type Overlay =
+  | { name: "new-ticket"; column: "backlog" | "todo" }
+  | { name: "ticket"; id: number }
+  | { name: "add-project" }
+  | { name: "project"; project: string; notes?: string[] }
+  | { name: "settings" };
+
+const address = new URLSearchParams(location.hash.slice(1));
+
+export const route = signal<Route>({
+  view: address.get("view") === "sessions" ? "sessions" : "board",
+  ticket: Number(address.get("ticket")) || null,
+  project: address.get("project"),
+});
+export const overlay = signal<Overlay | null>(null);
+
+export function go(change: Partial<Route>): void {
+  const { view, ticket, project } = { ...route.peek(), ...change };
+  route.value = { view, ticket, project };
+  const parts = new URLSearchParams();
+  if (view === "sessions") parts.set("view", view);
+  if (view === "sessions" && ticket) parts.set("ticket", String(ticket));
+  if (project) parts.set("project", project);
+  history.replaceState(null, "", location.pathname + location.search + (parts.size ? `#${parts}` : ""));
+}
+
+export function open(next: Overlay | null): void {
+  overlay.value = next;
+}
+
+export function watchSession(ticket: number): void {
+  open(null);
+  go({ view: "sessions", ticket });
+}

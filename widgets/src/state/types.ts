@@ -1,0 +1,132 @@
+export const COLUMNS = {
+  backlog: "Backlog",
+  todo: "To Do",
+  in_progress: "In Progress",
+  dev_complete: "Dev Complete",
+  in_review: "In Review",
+  done: "Done",
+  blocked: "Blocked",
+} as const;
+
+export type ColumnId = keyof typeof COLUMNS;
+export type Kind = "change" | "refactor" | "chore";
+export type Proof = "proven" | "partly" | "preserved" | "unproven";
+export type Service = "anthropic" | "github";
+
+export interface Card {
+  id: number;
+  project: string;
+  title: string;
+  kind: Kind;
+  revision: number;
+  column: ColumnId;
+  position: number;
+  cancelled: boolean;
+  activity: "queued" | "running" | "paused" | null;
+  paused_until: number | null;
+  pause_reason: string | null;
+  run_id: number | null;
+  stage: string | null;
+  cycle: number;
+  blocked_reason: string | null;
+  branch: string | null;
+  pr_url: string | null;
+  proof: Proof | null;
+  cost_usd: number;
+}
+
+export interface Evidence {
+  proof: Proof;
+  headline: string;
+  rows: {
+    number: number;
+    criterion: string;
+    test: string | null;
+    before: string | null;
+    after: string | null;
+    note: string | null;
+  }[];
+  checks: { label: string; before: string; after: string }[];
+  failing_on_base: string[];
+  flaky: string[];
+  retired: { test: string; reason: string }[];
+  other_test_changes: string[];
+  disclosures: string[];
+}
+
+export interface Ticket extends Card {
+  description: string;
+  criteria: string[];
+  worktree: string | null;
+  blocked_kind: string | null;
+  way_on: string | null;
+  evidence: Evidence | null;
+  findings: { severity: string; path: string; line: number | null; text: string }[];
+  handoff: Record<string, string>;
+}
+
+export interface Check {
+  command: string;
+  role: "tests" | "lint";
+  dir: string;
+  paths: string[];
+  timeout: number;
+}
+
+export interface Grants {
+  read: string[];
+  env: string[];
+  network: boolean;
+}
+
+export interface Project {
+  name: string;
+  source: string;
+  github: string | null;
+  branch: string;
+  setup: string;
+  checks: Check[];
+  grants: Grants;
+  notes?: string[];
+}
+
+export interface Status {
+  keys: Record<
+    Service,
+    { source: "settings" | "environment" | null; ends_with: string; overrides_environment: boolean }
+  >;
+  settings: { model: string | null; allow_unsandboxed: boolean; demo: boolean };
+  sandbox_problem: string | null;
+  data: string;
+}
+
+export interface RunEvent {
+  id: number;
+  at: number;
+  stage: string | null;
+  cycle: number;
+  kind: string;
+  text: string;
+  data: {
+    by?: string;
+    ok?: boolean | null;
+    proof?: string;
+    check?: string;
+    seconds?: number;
+    patch?: string;
+    added?: number;
+    removed?: number;
+    tool?: string;
+    way_on?: string;
+    until?: number;
+    url?: string;
+  };
+}
+
+export type Change =
+  | { type: "snapshot"; cards: Card[]; projects: Project[]; status: Status }
+  | { type: "cards"; cards: Card[] }
+  | { type: "projects"; projects: Project[] }
+  | { type: "status"; status: Status }
+  | { type: "cloning"; project: string; phase: string; percent: number }
+  | { type: "events"; ticket_id: number; last_id: number; doing: string | null };

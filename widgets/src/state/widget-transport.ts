@@ -1,0 +1,46 @@
+import type { AnyModel } from "@anywidget/types";
+import { accessKey } from "./key";
+import { Locked, type Transport } from "./transport";
+import type { Change } from "./types";
+
+interface Message {
+  id?: string;
+  result?: unknown;
+  error?: string;
+  locked?: boolean;
+  changes?: Change[];
+}
+
+export function widgetTransport(model: Pick<AnyModel, "on" | "off" | "send">): Transport {
+  const waiting = new Map<string, (reply: Message) => void>();
+  const prefix = Math.random().toString(36).slice(2);
+  let sent = 0;
+  let listener = (_changes: Change[]) => {};
+
+  const receive = (message: Message) => {
+    if (message.changes) listener(message.changes);
+    else if (message.id) waiting.get(message.id)?.(message);
+  };
+  model.on("msg:custom", receive);
+
+  const call = <Result>(command: string, args: object = {}) =>
+    new Promise<Result>((resolve, reject) => {
+      const id = `${prefix}-${++sent}`;
+      waiting.set(id, (reply) => {
+        waiting.delete(id);
+        if (reply.error === undefined) resolve(reply.result as Result);
+        else reject(reply.locked ? new Locked(reply.error) : new Error(reply.error));
+      });
+      model.send({ id, key: accessKey(), command, arguments: args });
+    });
+
+  return {
+    call,
+    subscribe(onChanges) {
+      listener = onChanges;
+      return call("subscribe");
+    },
+    ping: () => call("ping"),
+    close: () => model.off("msg:custom", receive),
+  };
+}

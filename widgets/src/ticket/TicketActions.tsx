@@ -1,0 +1,57 @@
+import { Play, Square } from "lucide-preact";
+import { Problem } from "../shared/Field";
+import { useAction } from "../shared/hooks";
+import { call } from "../state/board";
+import { COLUMNS, type Ticket } from "../state/types";
+
+export function TicketActions({ ticket }: { ticket: Ticket }) {
+  const { id, column } = ticket;
+  const { error, run } = useAction();
+  const act = (command: string, args: object = {}) => run(() => call(command, { id, ...args }));
+  return (
+    <>
+      <div class="row actions">
+        <select
+          aria-label="Column"
+          value={column}
+          onChange={({ currentTarget }) => {
+            act("move_ticket", { column: currentTarget.value });
+            currentTarget.value = column;
+          }}
+        >
+          {Object.entries(COLUMNS).map(([value, name]) => (
+            <option key={value} value={value}>
+              {name}
+            </option>
+          ))}
+        </select>
+        {(column === "backlog" || column === "todo") && (
+          <button type="button" class="primary" onClick={() => act("move_ticket", { column: "in_progress" })}>
+            <Play size={13} /> {ticket.stage ? "Resume" : "Start"}
+          </button>
+        )}
+        {ticket.activity === "paused" && (
+          <button type="button" onClick={() => act("resume_ticket")}>
+            <Play size={13} /> Try now
+          </button>
+        )}
+        {ticket.activity && (
+          <button type="button" onClick={() => act("move_ticket", { column: "todo" })}>
+            <Square size={12} /> Stop
+          </button>
+        )}
+        {ticket.run_id && !ticket.activity && !ticket.blocked_reason && (
+          <button type="button" class="quiet" onClick={() => act("restart_ticket")}>
+            Start over
+          </button>
+        )}
+        {column !== "done" && (
+          <button type="button" class="quiet danger last" onClick={() => act("cancel_ticket")}>
+            Cancel ticket
+          </button>
+        )}
+      </div>
+      <Problem text={error} />
+    </>
+  );
+}
