@@ -11,6 +11,7 @@ from felix.domain.events import EventKind
 from felix.domain.runs import RunStatus
 from felix.domain.stops import WAY_ON, Blocked, BlockKind, Interrupted, Paused, Stop, StopSignal
 from felix.domain.tickets import Activity, Ticket
+from felix.engine.commands.settings import publish_status
 from felix.pipeline.job import Job
 from felix.pipeline.progress import Progress, Step
 from felix.pipeline.run import run_pipeline
@@ -140,6 +141,7 @@ class Attempt:
         ticket.pause_reason = self._engine.redact(pause.reason)
         if pause.whole_queue:
             self._engine.scheduler.hold_queue(max(ticket.paused_until, self._engine.scheduler.held_until))
+            publish_status(self._engine)
         self._log(EventKind.PAUSED, pause.reason, until=ticket.paused_until)
 
     def _log_publication(self, ticket: Ticket) -> None:

@@ -8,6 +8,7 @@ from felix.domain.columns import Column, Kind, why_not_move
 from felix.domain.errors import FelixError
 from felix.domain.events import EventKind
 from felix.domain.tickets import Activity, Reply, Ticket, TicketId
+from felix.engine.commands.settings import publish_status
 from felix.engine.engine import Engine
 
 if TYPE_CHECKING:
@@ -126,6 +127,7 @@ def _end_pause(engine: Engine, ticket_id: int) -> Ticket:
     with engine.board.editing(ticket_id) as ticket:
         ticket.activity, ticket.paused_until, ticket.pause_reason = Activity.QUEUED, None, None
     engine.scheduler.hold_queue(0)
+    publish_status(engine)
     _follow(engine, ticket)
     return ticket
 

@@ -20,6 +20,7 @@ def status(engine: Engine) -> dict[str, Any]:
         "keys": {service: engine.keys.status(service) for service in VARIABLES},
         "settings": engine.store.settings().model_dump(),
         "sandbox_problem": engine.sandbox_problem(),
+        "queue_paused_until": engine.scheduler.held_until or None,
         "data": str(engine.home.data),
     }
 
@@ -36,12 +37,12 @@ def set_key(engine: Engine, service: Service, key: Annotated[str, AfterValidator
         check_token(key)
     engine.redact.learn(key)
     engine.keys.save(service, key)
-    return _published(engine)
+    return publish_status(engine)
 
 
 def forget_key(engine: Engine, service: Service) -> dict[str, Any]:
     engine.keys.save(service, None)
-    return _published(engine)
+    return publish_status(engine)
 
 
 def list_models(engine: Engine) -> list[str]:
@@ -54,10 +55,10 @@ def list_models(engine: Engine) -> list[str]:
 
 def edit_settings(engine: Engine, changes: Settings) -> dict[str, Any]:
     engine.store.save_settings(changes)
-    return _published(engine)
+    return publish_status(engine)
 
 
-def _published(engine: Engine) -> dict[str, Any]:
+def publish_status(engine: Engine) -> dict[str, Any]:
     current = status(engine)
     engine.feed.publish("status", status=current)
     return current

@@ -1,0 +1,35 @@
+"""A tiny repository with a bug, and the model's usual turns for fixing it."""
+
+from felix.demo.script import proving, report, shell, write
+
+BUGGY = "def add(a, b):\n    return a - b\n\n\ndef double(a):\n    return a * 2\n"
+FIXED = BUGGY.replace("a - b", "a + b")
+CALC = {
+    "calc.py": BUGGY,
+    "tests/test_calc.py": "from calc import double\n\n\ndef test_double():\n    assert double(2) == 4\n",
+}
+NEW_TEST = "from calc import add\n\n\ndef test_add():\n    assert add(2, 3) == 5\n"
+NAMED = "tests/test_add.py::test_add"
+PYTEST = "python -m pytest -q"
+
+
+def turn(*calls, summary="Done.", **fields):
+    """Each call in a reply of its own, then the report."""
+    return [*([call] if isinstance(call, dict) else call for call in calls), [report(summary, **fields)]]
+
+
+def put(path, text):
+    """Write a file through the shell, which needs no earlier read."""
+    return shell(f"mkdir -p \"$(dirname '{path}')\" && cat > '{path}' <<'END'\n{text}END")
+
+
+EXPLORE = turn(summary="`add` in calc.py subtracts.")
+WRITE_TESTS = turn(write("tests/test_add.py", NEW_TEST), tests=proving(NAMED))
+FIX = turn(put("calc.py", FIXED), summary="`add` adds.")
+IDLE = turn(summary="All tests pass.")
+APPROVE = turn(summary="Looks right.", pr_title="Make add add", pr_description="`add` returns the sum.")
+
+
+def story(explore=(EXPLORE,), write_tests=(WRITE_TESTS,), implement=(FIX,), review=(APPROVE,)):
+    turns = {"explore": explore, "write-tests": write_tests, "implement": implement, "review": review}
+    return {stage: list(each) for stage, each in turns.items()}
