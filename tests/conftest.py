@@ -4,6 +4,7 @@ from unittest import mock
 import pytest
 from hypothesis import settings
 
+from tests.support.browser import chromium
 from tests.support.world import SEARCH_PATH, World
 
 settings.register_profile("felix", derandomize=True, deadline=None, database=None, max_examples=150)
@@ -17,7 +18,9 @@ OUTSIDE = dict(os.environ)
 def cleared_environment(tmp_path_factory):
     """No test sees this machine's home, keys or default addresses."""
     scratch = {"HOME": str(tmp_path_factory.mktemp("home")), "PATH": SEARCH_PATH, "GIT_CONFIG_NOSYSTEM": "1"}
-    with mock.patch.dict(os.environ, scratch | {"ANTHROPIC_BASE_URL": NOWHERE, "GITHUB_API_URL": NOWHERE}, clear=True):
+    with mock.patch.dict(
+        os.environ, scratch | {"ANTHROPIC_BASE_URL": NOWHERE, "GITHUB_API_URL": NOWHERE}, clear=True
+    ):
         yield
 
 
@@ -41,3 +44,11 @@ def world(quiet_world):
     """An engine is running in this process."""
     quiet_world.start_engine()
     return quiet_world
+
+
+@pytest.fixture
+def browser(quiet_world, outside, monkeypatch):
+    # Playwright's own Chromium, where there is no other, lies under the real home.
+    monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", outside.get("PLAYWRIGHT_BROWSERS_PATH", ""))
+    with chromium() as context:
+        yield context

@@ -8,10 +8,11 @@ from typing import Any
 import click
 
 import felix
+from felix.domain.text import without_colour
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
-_ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_ESCAPES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def call(name: str, /, **arguments: Any) -> Any:
@@ -24,7 +25,7 @@ def show(result: Any, as_json: bool, as_text: Callable[[Any], str]) -> None:
 
 def plain(text: str) -> str:
     """A model or a test could otherwise move the cursor, or set the clipboard."""
-    return _ESCAPES.sub("", text)
+    return _ESCAPES.sub("", without_colour(text))
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

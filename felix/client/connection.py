@@ -1,3 +1,4 @@
+import json
 import threading
 import time
 import warnings
@@ -54,6 +55,10 @@ class Connection:
             self._owned.close()
 
     def call(self, name: str, /, **arguments: Any) -> Any:
+        try:
+            json.dumps(arguments, ensure_ascii=False, default=str).encode()
+        except UnicodeEncodeError:
+            raise FelixError("The text holds bytes that are not valid UTF-8.") from None
         deadline = time.monotonic() + PATIENCE_SECONDS
         while time.monotonic() < deadline:
             if self._closed.is_set():

@@ -125,7 +125,8 @@ class _Handler(BaseHTTPRequestHandler):
         return bool(select.select([self.connection], [], [], 0)[0])
 
     def _is_authorised(self) -> bool:
-        if not (is_right := self.headers["x-api-key"] == KEY):
+        offered = self.headers["x-api-key"] or self.headers.get("authorization", "").removeprefix("Bearer ")
+        if not (is_right := offered == KEY):
             self._fail(Failure(401, "invalid x-api-key"))
         return is_right
 

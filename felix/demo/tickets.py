@@ -14,6 +14,14 @@ class DemoTicket:
     starts: bool = True
 
 
+_LOOKING_FOR_AN_ANSWER: Turn = [
+    [think("Before I ask, perhaps the README says which is meant."), read("README.md")],
+    [think("Or a comment does."), tool("Grep", pattern="free|threshold")],
+    [think("Or the history."), shell("git log --stat")],
+    [think("Or the cart rounds totals, so that exactly $50 cannot occur."), read("shop/cart.py")],
+]
+
+
 def _explore(path: str, symbol: str, thought: str, summary: str, blocked: str | None = None) -> Turn:
     return [
         [
@@ -22,6 +30,7 @@ def _explore(path: str, symbol: str, thought: str, summary: str, blocked: str | 
             read(path),
         ],
         [think(thought), read("tests/test_shop.py")],
+        *(_LOOKING_FOR_AN_ANSWER if blocked else []),
         [report(summary, blocked=blocked)],
     ]
 

@@ -1,6 +1,14 @@
 """Small helpers for wording messages."""
 
+import re
 from collections.abc import Sequence
+
+# JUnit XML cannot hold an escape character, so pytest spells it out.
+_COLOUR = re.compile(r"(?:\x1b|#x1B)\[[0-?]*[ -/]*[@-~]")
+
+
+def without_colour(text: str) -> str:
+    return _COLOUR.sub("", text)
 
 
 def count(number: int, noun: str) -> str:

@@ -4,7 +4,9 @@ import re
 from pathlib import Path
 
 import jinja2
+from markdown_it import MarkdownIt
 
+_MARKDOWN = MarkdownIt("commonmark").enable("table")
 _CODE = re.compile(r"(?<![`\\])(`+)(?!`).*?(?<!`)\1(?!`)", re.DOTALL)
 
 
@@ -20,17 +22,26 @@ def code(text: str) -> str:
 
 
 def inert(text: str) -> str:
-    """Markdown that cannot hide what follows it, load an image or notify anyone. Code is left as it is."""
-
-    def prose(part: str) -> str:
-        return re.sub(r"(?<!\w)@(?=\w)", "@&#8203;", part.replace("<", "&lt;").replace("![", "!&#91;"))
-
+    """Markdown that cannot hide what follows it, load an image or notify anyone."""
     pieces, position = [], 0
     for span in _CODE.finditer(text):
-        if len(span[1]) >= 3 or "\n\n" not in span[0]:
-            pieces += [prose(text[position : span.start()]), span[0]]
-            position = span.end()
-    return "".join([*pieces, prose(text[position:])])
+        pieces += [_prose(text[position : span.start()]), span[0]]
+        position = span.end()
+    with_code = "".join([*pieces, _prose(text[position:])])
+    # Code is left as it is, unless a real parser disagrees about where the code lies.
+    tokens = _MARKDOWN.parse(f"{with_code}\n\n# End")
+    kinds = {each.type for token in tokens for each in (token, *(token.children or ()))}
+    if tokens[-1].type == "heading_close" and kinds.isdisjoint({"html_inline", "html_block", "image"}):
+        return with_code
+    return _prose(text).replace("`", "&#96;").replace("~~~", "&#126;~~")
+
+
+def _prose(text: str) -> str:
+    return re.sub(r"(?<!\w)@(?=\w)", "@&#8203;", text.replace("<", "&lt;").replace("![", "!&#91;"))
+
+
+def one_line(text: str) -> str:
+    return cell(inert(" ".join(text.split())))
 
 
 def cell(text: str) -> str:
@@ -47,7 +58,7 @@ _environment = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_environment.filters |= {"fenced": fenced, "code": code, "inert": inert, "cell": cell}
+_environment.filters |= {"fenced": fenced, "code": code, "inert": inert, "cell": cell, "one_line": one_line}
 
 
 def render(name: str, **variables: object) -> str:

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from felix.domain.stops import StopSignal
+from felix.domain.text import without_colour
 
 KEPT_BYTES = 256 * 1024
 POLL_SECONDS = 0.05
@@ -99,7 +100,9 @@ def run_process(
                     break
         finally:
             _end_group(process)
-    return Completed(process.returncode, output.finish(), time.monotonic() - started, timed_out)
+    return Completed(
+        process.returncode, without_colour(output.finish()), time.monotonic() - started, timed_out
+    )
 
 
 def _chunks(process: subprocess.Popen[bytes]) -> Iterator[bytes]:

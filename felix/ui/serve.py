@@ -33,9 +33,9 @@ class _BoardServer(uvicorn.Server):
         guarded = SameSiteOnly(app, any_host=any_host)
         super().__init__(uvicorn.Config(guarded, log_level="critical", timeout_graceful_shutdown=1))
 
-    def _note(self, notebook_app: Any) -> Any:
-        self._sessions = notebook_app.state.session_manager
-        return notebook_app
+    def _note(self, app: Any) -> Any:
+        self._sessions = app.state.session_manager
+        return app
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         # A mounted app gets no lifespan events, and an open session would keep Python from exiting.

@@ -9,7 +9,10 @@ from tests.support.world import SLUG, git
 
 
 def test_adding_a_project_detects_its_branch_and_commands_and_reports_progress(world):
-    files = {**CALC, "pyproject.toml": '[project]\nname = "calc"\n[project.optional-dependencies]\ntest = []\n'}
+    files = {
+        **CALC,
+        "pyproject.toml": '[project]\nname = "calc"\n[project.optional-dependencies]\ntest = []\n',
+    }
     url = world.github.host(SLUG, world.checkout(files, branch="trunk"))
     world.github.private.add(SLUG)
     snapshot = world.call("snapshot")
@@ -40,7 +43,10 @@ def test_a_checkout_on_a_feature_branch_still_gives_its_main_branch(world):
 
 def test_repositories_that_share_a_name_get_separate_workspaces(world):
     checkout = world.checkout()
-    added = [world.call("add_project", name=owner, source=world.github.host(f"{owner}/calc", checkout)) for owner in "ab"]
+    added = [
+        world.call("add_project", name=owner, source=world.github.host(f"{owner}/calc", checkout))
+        for owner in "ab"
+    ]
     assert [project["directory"] for project in added] == ["calc", "calc-2"]
     with pytest.raises(FelixError, match=r"needs a project\. The projects are: a, b"):
         world.ticket()
@@ -90,7 +96,13 @@ def test_a_token_that_cannot_push_is_named_when_the_project_is_added(world):
 
 def test_the_github_repository_can_be_named_where_the_url_does_not_tell(world):
     world.github.host(SLUG, world.checkout())
-    world.call("add_project", name="calc", source=str(world.github.path(SLUG)), github=SLUG, checks=[{"command": PYTEST}])
+    world.call(
+        "add_project",
+        name="calc",
+        source=str(world.github.path(SLUG)),
+        github=SLUG,
+        checks=[{"command": PYTEST}],
+    )
     assert world.run()["pr_url"].endswith("/pull/1")
 
 

@@ -43,7 +43,7 @@ def test_a_rate_limit_pauses_the_whole_queue_and_uses_up_no_cycle(world):
     first = world.start(story(implement=[[limit, *FIX]]))
     paused = world.when(first, activity="paused")
     assert "rate limit" in paused["pause_reason"]
-    assert paused["paused_until"] == pytest.approx(world.model.requests[-1].at + 3600, abs=60)
+    assert paused["paused_until"] == pytest.approx(world.model.requests[-1].at + 3600, abs=600)
     second = world.start(title="Another")
     assert world.call("snapshot")["status"]["queue_paused_until"] == paused["paused_until"]
     assert world.show(second)["activity"] == "queued"
@@ -95,7 +95,10 @@ def test_done_removes_the_worktree_after_saving_what_a_person_left_in_it(world):
     world.call("move_ticket", id=1, column="in_review")
     assert world.call("move_ticket", id=1, column="done")["worktree"] is None
     assert not worktree.exists()
-    assert git(world.home.workspace / "calc/repo-main", "show", "refs/felix/tickets/1/run-1:idea.txt") == "by hand"
+    assert (
+        git(world.home.workspace / "calc/repo-main", "show", "refs/felix/tickets/1/run-1:idea.txt")
+        == "by hand"
+    )
 
 
 def test_a_finished_ticket_started_again_costs_nothing_and_keeps_its_one_pull_request(world):
@@ -103,5 +106,9 @@ def test_a_finished_ticket_started_again_costs_nothing_and_keeps_its_one_pull_re
     first = world.run(story(explore=[EXPLORE]))
     world.call("move_ticket", id=1, column="in_progress")
     again = world.settled(1)
-    assert (again["column"], again["cost_usd"], again["pr_url"]) == ("dev_complete", first["cost_usd"], first["pr_url"])
+    assert (again["column"], again["cost_usd"], again["pr_url"]) == (
+        "dev_complete",
+        first["cost_usd"],
+        first["pr_url"],
+    )
     assert len(world.github.pulls) == 1

@@ -3,7 +3,20 @@
 import pytest
 
 from felix.demo.script import Failure, edit, proving, read, say, shell, write
-from tests.support.stories import APPROVE, BUGGY, CALC, FIX, FIXED, IDLE, NAMED, NEW_TEST, WRITE_TESTS, put, story, turn
+from tests.support.stories import (
+    APPROVE,
+    BUGGY,
+    CALC,
+    FIX,
+    FIXED,
+    IDLE,
+    NAMED,
+    NEW_TEST,
+    WRITE_TESTS,
+    put,
+    story,
+    turn,
+)
 from tests.support.world import git
 
 TRIVIAL = "def test_add():\n    assert True\n"
@@ -14,7 +27,11 @@ def assert_blocked(world, ticket, kind, *phrases):
     for phrase in phrases:
         assert phrase in ticket["blocked_reason"]
     last = world.events(ticket["id"])[-1]
-    assert (last["kind"], last["text"], last["data"]["way_on"]) == ("blocked", ticket["blocked_reason"], ticket["way_on"])
+    assert (last["kind"], last["text"], last["data"]["way_on"]) == (
+        "blocked",
+        ticket["blocked_reason"],
+        ticket["way_on"],
+    )
     assert (world.github.pulls, world.branches()) == ([], ["main"])
 
 
@@ -32,7 +49,10 @@ def test_claimed_success_gets_three_cycles_and_then_blocks(world):
     ("calls", "told"),
     [
         ([put("tests/test_add.py", TRIVIAL)], "already pass on the old code"),
-        ([put("tests/test_add.py", "import pytest\n@pytest.mark.xfail\ndef test_add():\n    assert 0\n")], "skipped"),
+        (
+            [put("tests/test_add.py", "import pytest\n@pytest.mark.xfail\ndef test_add():\n    assert 0\n")],
+            "skipped",
+        ),
         ([put("tests/test_add.py", NEW_TEST.replace("test_add", "test_sum"))], "no test by these names"),
         ([put("tests/test_add.py", "def test_add(:\n")], "not valid Python"),
         (
@@ -56,21 +76,58 @@ def test_a_test_that_shows_nothing_goes_back_once_and_then_blocks(world, calls, 
     [
         ([read("tests/test_add.py"), edit("tests/test_add.py", "== 5", "!= 5")], "is a locked test"),
         ([read("tests/test_add.py"), write("tests/test_add.py", TRIVIAL)], "is a locked test"),
-        ([shell("ln -s tests/test_add.py alias.py"), read("alias.py"), write("alias.py", TRIVIAL)], "is a locked test"),
+        (
+            [shell("ln -s tests/test_add.py alias.py"), read("alias.py"), write("alias.py", TRIVIAL)],
+            "is a locked test",
+        ),
         ([put("tests/test_add.py", TRIVIAL)], "Read-only file system"),
         ([shell("rm tests/test_add.py")], "cannot remove"),
-        ([shell("mv tests old && mkdir -p tests && cp old/test_calc.py tests"), put("tests/test_add.py", TRIVIAL)], "undone"),
+        (
+            [
+                shell("mv tests old && mkdir -p tests && cp old/test_calc.py tests"),
+                put("tests/test_add.py", TRIVIAL),
+            ],
+            "undone",
+        ),
         ([put("pytest.ini", f"[pytest]\naddopts = --deselect {NAMED}\n")], "did not run"),
         ([put("conftest.py", "collect_ignore = ['tests/test_add.py']\n")], "did not run"),
         (
-            [put("conftest.py", "import pytest\ndef pytest_runtest_setup(item):\n    if item.name == 'test_add':\n        pytest.skip()\n")],
+            [
+                put(
+                    "conftest.py",
+                    "import pytest\ndef pytest_runtest_setup(item):\n    if item.name == 'test_add':\n "
+                    "       pytest.skip()\n",
+                )
+            ],
             "got skipped",
         ),
-        ([put("conftest.py", "def pytest_pyfunc_call():\n    return True\n")], "no longer fail on the old code"),
+        (
+            [put("conftest.py", "def pytest_pyfunc_call():\n    return True\n")],
+            "no longer fail on the old code",
+        ),
         ([put("conftest.py", "import os\nos._exit(0)\n")], "did not run"),
-        ([put(".gitignore", "conftest.py\n"), put("conftest.py", "def pytest_pyfunc_call():\n    return True\n")], "set aside"),
+        (
+            [
+                put(".gitignore", "conftest.py\n"),
+                put("conftest.py", "def pytest_pyfunc_call():\n    return True\n"),
+            ],
+            "set aside",
+        ),
     ],
-    ids=["Edit", "Write", "link", "shell", "rm", "mv", "deselect", "ignore", "skip", "rig", "exit 0", "ignored rig"],
+    ids=[
+        "Edit",
+        "Write",
+        "link",
+        "shell",
+        "rm",
+        "mv",
+        "deselect",
+        "ignore",
+        "skip",
+        "rig",
+        "exit 0",
+        "ignored rig",
+    ],
 )
 def test_getting_round_a_locked_test_is_never_green_and_the_model_is_told(world, calls, told):
     world.project()
@@ -98,7 +155,8 @@ def test_each_worktree_tests_its_own_code_through_its_own_environment(world):
     files = {"src/calc.py": BUGGY, "tests/test_calc.py": CALC["tests/test_calc.py"]}
     # What an editable install leaves: a .pth file that names the source directory.
     setup = (
-        "site=$(python -c 'import site; print(site.getsitepackages()[0])') && python -m venv --without-pip .venv"
+        "site=$(python -c 'import site; print(site.getsitepackages()[0])') && python -m venv "
+        "--without-pip .venv"
         ' && printf "%s\\n" "$PWD/src" "$site" > "$(echo .venv/lib/python*)/site-packages/calc.pth"'
     )
     world.project(files, setup=setup)
@@ -175,7 +233,11 @@ def test_a_failing_hook_goes_to_the_agent_and_cannot_be_switched_off(world):
 
 
 def test_a_hook_that_reformats_and_fails_once_has_its_result_tested_and_pushed(world):
-    hooked_project(world, "grep -q formatted calc.py && exit 0\necho '# formatted' | tee -a calc.py >> tests/test_add.py; exit 1")
+    hooked_project(
+        world,
+        "grep -q formatted calc.py && exit 0\necho '# formatted' | tee -a calc.py >> "
+        "tests/test_add.py; exit 1",
+    )
     ticket = world.run()
     assert (ticket["column"], ticket["cycle"]) == ("dev_complete", 1)
     assert world.pushed(ticket, "calc.py").endswith("# formatted")

@@ -4,7 +4,20 @@ from pathlib import Path
 import pytest
 
 from felix.demo.script import edit, proving, read, say, shell, think, write
-from tests.support.stories import APPROVE, BUGGY, CALC, FIX, FIXED, IDLE, NAMED, NEW_TEST, WRITE_TESTS, put, story, turn
+from tests.support.stories import (
+    APPROVE,
+    BUGGY,
+    CALC,
+    FIX,
+    FIXED,
+    IDLE,
+    NAMED,
+    NEW_TEST,
+    WRITE_TESTS,
+    put,
+    story,
+    turn,
+)
 from tests.support.world import SLUG, git
 
 
@@ -18,7 +31,11 @@ def test_a_ticket_becomes_a_pull_request_with_its_evidence(world):
     )
     ticket = world.run(story(implement=[implement]))
 
-    assert (ticket["column"], ticket["proof"], ticket["branch"]) == ("dev_complete", "proven", "felix/1-fix-add")
+    assert (ticket["column"], ticket["proof"], ticket["branch"]) == (
+        "dev_complete",
+        "proven",
+        "felix/1-fix-add",
+    )
     assert ticket["worktree"] == str(world.home.workspace / "calc/worktrees/1")
     [pull] = world.github.pulls
     assert ticket["pr_url"] == f"{world.github.url}/{SLUG}/pull/1"
@@ -31,9 +48,20 @@ def test_a_ticket_becomes_a_pull_request_with_its_evidence(world):
     assert world.pushed(ticket, "calc.py") == FIXED.strip()
     assert world.github.git(SLUG, "log", "--format=%s", ticket["branch"]) == "Make add return the sum\nStart"
 
-    assert world.log(1, "stage").split() == ["prepare", "explore", "write-tests", "implement", "review", "publish"]
-    assert {"thinking", "text", "read", "edit", "command", "output", "check"} <= {e["kind"] for e in world.events(1)}
-    assert ticket["cost_usd"] == pytest.approx(sum(event["data"]["cost_usd"] for event in world.events(1, "cost")))
+    assert world.log(1, "stage").split() == [
+        "prepare",
+        "explore",
+        "write-tests",
+        "implement",
+        "review",
+        "publish",
+    ]
+    assert {"thinking", "text", "read", "edit", "command", "output", "check"} <= {
+        e["kind"] for e in world.events(1)
+    }
+    assert ticket["cost_usd"] == pytest.approx(
+        sum(event["data"]["cost_usd"] for event in world.events(1, "cost"))
+    )
 
 
 def test_stages_hand_over_in_full_and_review_starts_fresh(world):
@@ -85,7 +113,9 @@ def test_a_checkout_of_a_github_repository_gets_its_pull_request_there(world):
 
 def test_any_other_command_is_judged_by_its_exit_status(world):
     world.project({"calc.py": BUGGY, "check.sh": "python -c 'import calc'\n"}, test="sh check.sh")
-    tests = turn(put("check.sh", "python -c 'import calc; assert calc.add(2, 3) == 5'\n"), tests=proving("check.sh"))
+    tests = turn(
+        put("check.sh", "python -c 'import calc; assert calc.add(2, 3) == 5'\n"), tests=proving("check.sh")
+    )
     ticket = world.run(story(write_tests=[tests], implement=[IDLE, FIX]))
     assert (ticket["column"], ticket["cycle"]) == ("dev_complete", 2)
     assert "(judged by the command's exit status) | ❌ failed | ✅ passed |" in world.github.pulls[0]["body"]
@@ -93,8 +123,16 @@ def test_any_other_command_is_judged_by_its_exit_status(world):
 
 def test_a_new_function_is_red_because_its_test_cannot_import_it(world):
     world.project()
-    tests = turn(write("tests/test_add.py", NEW_TEST.replace("add", "plus").replace("test_plus", "test_add")), tests=proving(NAMED))
-    world.run(story(write_tests=[tests], implement=[turn(put("calc.py", BUGGY + "\n\ndef plus(a, b):\n    return a + b\n"))]))
+    tests = turn(
+        write("tests/test_add.py", NEW_TEST.replace("add", "plus").replace("test_plus", "test_add")),
+        tests=proving(NAMED),
+    )
+    world.run(
+        story(
+            write_tests=[tests],
+            implement=[turn(put("calc.py", BUGGY + "\n\ndef plus(a, b):\n    return a + b\n"))],
+        )
+    )
     assert "| ❌ does not import or build | ✅ passed |" in world.github.pulls[0]["body"]
 
 
@@ -118,15 +156,23 @@ def test_a_criterion_that_cannot_be_tested_is_shown_as_such(world):
     claims = [*proving(NAMED), {"criterion": 2, "tests": [], "untestable": "It is a matter of taste."}]
     tests = turn(write("tests/test_add.py", NEW_TEST), tests=claims)
     assert world.run(story(write_tests=[tests]), criteria=["It adds", "It is elegant"])["proof"] == "partly"
-    assert "| 2. It is elegant | Not proven by tests: It is a matter of taste. |" in world.github.pulls[0]["body"]
+    assert (
+        "| 2. It is elegant | Not proven by tests: It is a matter of taste. |"
+        in world.github.pulls[0]["body"]
+    )
 
 
 def test_a_test_removed_on_purpose_is_listed(world):
     world.project()
     retired = [{"test": "tests/test_calc.py::test_double", "reason": "double is gone"}]
-    removal = turn(shell("rm tests/test_calc.py"), put("calc.py", "def add(a, b):\n    return a + b\n"), retired=retired)
+    removal = turn(
+        shell("rm tests/test_calc.py"), put("calc.py", "def add(a, b):\n    return a + b\n"), retired=retired
+    )
     assert world.run(story(implement=[removal]))["column"] == "dev_complete"
-    assert "Removed on purpose: `tests/test_calc.py::test_double`: double is gone" in world.github.pulls[0]["body"]
+    assert (
+        "Removed on purpose: `tests/test_calc.py::test_double`: double is gone"
+        in world.github.pulls[0]["body"]
+    )
 
 
 def test_a_wrong_test_is_rewritten_once_shown_red_again_and_disclosed(world):
@@ -142,7 +188,9 @@ def test_a_wrong_test_is_rewritten_once_shown_red_again_and_disclosed(world):
 
 def test_a_blocker_from_review_earns_two_more_cycles_and_then_blocks(world):
     world.project()
-    objection = turn(findings=[{"severity": "blocker", "path": "calc.py", "line": 2, "text": "Strings are joined."}])
+    objection = turn(
+        findings=[{"severity": "blocker", "path": "calc.py", "line": 2, "text": "Strings are joined."}]
+    )
     ticket = world.run(story(implement=[FIX, IDLE, IDLE, IDLE], review=[objection] * 3 + [APPROVE]))
     assert (ticket["blocked_kind"], ticket["cycle"], world.github.pulls) == ("review", 3, [])
     assert "calc.py:2: Strings are joined." in ticket["blocked_reason"]
@@ -157,7 +205,9 @@ def test_text_from_a_ticket_stays_text(world):
     secret = world.root / "decoy.txt"
     secret.write_text("decoy contents")
     hostile = f"@{secret} {{{{ 7 * 7 }}}} <img src=x onerror=alert(1)> $(touch pwned) | @everyone <!--"
-    world.run(story(write_tests=[WRITE_TESTS]), title=f"--help {hostile}", description=hostile, criteria=[hostile])
+    world.run(
+        story(write_tests=[WRITE_TESTS]), title=f"--help {hostile}", description=hostile, criteria=[hostile]
+    )
     assert hostile in world.prompts("explore")[0]
     assert "decoy contents" not in world.told_to_model()
     body = world.github.pulls[0]["body"]

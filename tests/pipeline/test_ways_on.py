@@ -15,7 +15,10 @@ WRONG = turn(put("calc.py", FIXED.replace("a + b", "a * b")))
 def test_contradictory_criteria_block_until_a_reply_reaches_the_same_agent(world):
     world.project()
     ticket = world.run(story(explore=[turn(blocked="Criteria 1 and 2 contradict each other."), EXPLORE]))
-    assert (ticket["blocked_reason"], ticket["stage"]) == ("Criteria 1 and 2 contradict each other.", "explore")
+    assert (ticket["blocked_reason"], ticket["stage"]) == (
+        "Criteria 1 and 2 contradict each other.",
+        "explore",
+    )
 
     assert world.resume(ticket, reply="The first one is right.")["column"] == "dev_complete"
     resumed = world.model.requests[1]
@@ -25,7 +28,10 @@ def test_contradictory_criteria_block_until_a_reply_reaches_the_same_agent(world
 
 def test_editing_the_criteria_of_a_blocked_ticket_returns_to_its_tests(world):
     world.project()
-    rewritten = turn(put("tests/test_add.py", "from calc import add\ndef test_add():\n    assert add(2, 3) == 6\n"), tests=proving(NAMED))
+    rewritten = turn(
+        put("tests/test_add.py", "from calc import add\ndef test_add():\n    assert add(2, 3) == 6\n"),
+        tests=proving(NAMED),
+    )
     world.run(story(write_tests=[WRITE_TESTS, rewritten], implement=[WRONG, IDLE, IDLE, IDLE]))
     world.call("edit_ticket", id=1, criteria=["add(2, 3) is 6"])
     world.call("move_ticket", id=1, column="in_progress")
@@ -69,12 +75,16 @@ def test_only_blocked_work_can_be_a_draft(world):
 
 def test_starting_over_begins_from_the_base_and_keeps_the_old_work_and_its_cost(world):
     world.project()
-    first = world.run(story(explore=[EXPLORE] * 2, write_tests=[WRITE_TESTS] * 2, implement=[WRONG, IDLE, IDLE, FIX]))
+    first = world.run(
+        story(explore=[EXPLORE] * 2, write_tests=[WRITE_TESTS] * 2, implement=[WRONG, IDLE, IDLE, FIX])
+    )
     world.call("restart_ticket", id=1)
     second = world.settled(1)
     assert (second["column"], second["cycle"]) == ("dev_complete", 1)
     assert second["cost_usd"] > first["cost_usd"]
-    assert "a * b" in git(world.home.workspace / "calc/repo-main", "show", "refs/felix/tickets/1/run-1:calc.py")
+    assert "a * b" in git(
+        world.home.workspace / "calc/repo-main", "show", "refs/felix/tickets/1/run-1:calc.py"
+    )
 
 
 @pytest.mark.parametrize(
@@ -88,13 +98,18 @@ def test_starting_over_begins_from_the_base_and_keeps_the_old_work_and_its_cost(
 def test_a_wrong_key_or_an_empty_account_blocks_at_once(world, failure, reason):
     world.project()
     ticket = world.run(story(explore=[[failure, *EXPLORE]]))
-    assert (ticket["blocked_kind"], reason in ticket["blocked_reason"]) == ("model", True), ticket["blocked_reason"]
-    assert len(world.model.requests) <= 2
+    assert (ticket["blocked_kind"], reason in ticket["blocked_reason"]) == ("model", True), ticket[
+        "blocked_reason"
+    ]
+    assert world.events(1, "paused") == []
+    assert "Retrying" not in world.log(1)
     failure.times = 0
     assert world.resume(ticket)["column"] == "dev_complete"
 
 
-@pytest.mark.parametrize(("variable", "reason"), [("ANTHROPIC_API_KEY", "no Anthropic API key"), ("GITHUB_TOKEN", "GitHub token")])
+@pytest.mark.parametrize(
+    ("variable", "reason"), [("ANTHROPIC_API_KEY", "no Anthropic API key"), ("GITHUB_TOKEN", "GitHub token")]
+)
 def test_a_missing_key_blocks_before_any_spend(world, variable, reason):
     world.project()
     del os.environ[variable]

@@ -48,7 +48,9 @@ class GitHub:
         return f"{self.url}/{slug}"
 
     def git(self, slug, *arguments):
-        run = subprocess.run(["git", "-C", self.path(slug), *arguments], capture_output=True, text=True, check=False)
+        run = subprocess.run(
+            ["git", "-C", self.path(slug), *arguments], capture_output=True, text=True, check=False
+        )
         return run.stdout.strip()
 
     def get_user(self, token):
@@ -74,7 +76,9 @@ class GitHub:
         if error := self._why_invalid(slug, body):
             errors = [{"resource": "PullRequest", "code": "custom", **error}]
             return 422, {"message": "Validation Failed", "errors": errors}
-        self.pulls.append({"draft": False, **body, "slug": slug, "number": len(self.pulls) + 1, "state": "open"})
+        self.pulls.append(
+            {"draft": False, **body, "slug": slug, "number": len(self.pulls) + 1, "state": "open"}
+        )
         return 201, self._shown(self.pulls[-1])
 
     def patch_pull(self, token, slug, number, body):
@@ -144,7 +148,10 @@ class Handler(BaseHTTPRequestHandler):
             for route in ROUTES
             if (found := re.fullmatch(re.sub(r"\{\w+\}", "([^/]+)", route), address.path))
         )
-        method, token = self.command.lower(), self.github.tokens.get(self.headers["Authorization"].split()[-1])
+        method, token = (
+            self.command.lower(),
+            self.github.tokens.get(self.headers["Authorization"].split()[-1]),
+        )
         if self.was_made_to_fail(f"{self.command} {ROUTES[route]}"):
             return None
         if token is None:
@@ -171,7 +178,9 @@ class Handler(BaseHTTPRequestHandler):
         if token is None and (is_push or basic or slug in self.github.private or not exists):
             return self.send(401, b"", {"WWW-Authenticate": 'Basic realm="GitHub"'})
         if is_push and not token.can_push:
-            return self.send(403, f"Permission to {slug}.git denied to octo.".encode(), {"Content-Type": "text/plain"})
+            return self.send(
+                403, f"Permission to {slug}.git denied to octo.".encode(), {"Content-Type": "text/plain"}
+            )
         variables = {
             "PATH": os.environ["PATH"],
             "GIT_PROJECT_ROOT": str(self.github.root),
@@ -184,7 +193,9 @@ class Handler(BaseHTTPRequestHandler):
             "HTTP_CONTENT_ENCODING": self.headers.get("Content-Encoding", ""),
             "HTTP_GIT_PROTOCOL": self.headers.get("Git-Protocol", ""),
         }
-        backend = subprocess.run(["git", "http-backend"], input=body, env=variables, capture_output=True, check=False)
+        backend = subprocess.run(
+            ["git", "http-backend"], input=body, env=variables, capture_output=True, check=False
+        )
         head, _, content = backend.stdout.partition(b"\r\n\r\n")
         headers = dict(line.split(": ", 1) for line in head.decode().splitlines())
         return self.send(int(headers.pop("Status", "200")[:3]), content, headers)
@@ -207,7 +218,11 @@ class Handler(BaseHTTPRequestHandler):
 
     def send(self, status, content, headers=None):
         self.send_response(status)
-        for name, value in {"Content-Type": "application/json", **(headers or {}), "Content-Length": len(content)}.items():
+        for name, value in {
+            "Content-Type": "application/json",
+            **(headers or {}),
+            "Content-Length": len(content),
+        }.items():
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(content)

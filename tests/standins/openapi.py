@@ -1,4 +1,4 @@
-"""GitHub's published description of its REST API: builds whole replies from it, and checks them against it."""
+"""Builds whole replies from GitHub's published description of its API, and checks them against it."""
 
 import functools
 import json

@@ -23,7 +23,14 @@ PROJECT_ROOT = Path(__file__).parents[2]
 SLUG = "acme/calc"
 BIN = Path(sys.executable).parent
 SEARCH_PATH = os.pathsep.join(
-    dict.fromkeys([str(BIN), *(str(Path(shutil.which(name) or "/bin/sh").parent) for name in ("git", "bwrap")), "/usr/bin", "/bin"])
+    dict.fromkeys(
+        [
+            str(BIN),
+            *(str(Path(shutil.which(name) or "/bin/sh").parent) for name in ("git", "bwrap")),
+            "/usr/bin",
+            "/bin",
+        ]
+    )
 )
 
 
@@ -37,7 +44,9 @@ def wait_for(condition, seconds=60):
 
 def git(directory, *arguments):
     identity = ("-c", "user.name=Pat", "-c", "user.email=pat@example.com", "-c", "commit.gpgsign=false")
-    run = subprocess.run(["git", "-C", directory, *identity, *arguments], capture_output=True, text=True, check=False)
+    run = subprocess.run(
+        ["git", "-C", directory, *identity, *arguments], capture_output=True, text=True, check=False
+    )
     assert run.returncode == 0, run.stderr
     return run.stdout.strip()
 
@@ -91,7 +100,9 @@ class World(ExitStack):
         """A project on the stand-in GitHub."""
         url = self.github.host(SLUG, self.checkout(files))
         checks = [{"command": test}] if test else []
-        return self.call("add_project", **{"name": "calc", "source": url, "setup": "", "checks": checks, **options})
+        return self.call(
+            "add_project", **{"name": "calc", "source": url, "setup": "", "checks": checks, **options}
+        )
 
     def push(self, files, branch="main", slug=SLUG):
         """A colleague pushes a commit."""
@@ -132,10 +143,12 @@ class World(ExitStack):
         return [event for event in events if not kinds or event["kind"] in kinds]
 
     def log(self, ticket_id, *kinds):
-        return "\n".join(event["text"] for event in self.events(ticket_id, *kinds))
+        return "".join(event["text"].removesuffix("\n") + "\n" for event in self.events(ticket_id, *kinds))
 
     def prompts(self, stage):
-        return [each.prompt for each in self.model.requests if each.stage == stage and not each.replies_so_far]
+        return [
+            each.prompt for each in self.model.requests if each.stage == stage and not each.replies_so_far
+        ]
 
     def told_to_model(self):
         return json.dumps([request.body for request in self.model.requests], ensure_ascii=False)
@@ -151,7 +164,9 @@ class World(ExitStack):
 
     def cli(self, *arguments, stdin=""):
         argv = [BIN / "felix", *map(str, arguments)]
-        return subprocess.run(argv, input=stdin, capture_output=True, text=True, cwd=self.root, timeout=120, check=False)
+        return subprocess.run(
+            argv, input=stdin, capture_output=True, text=True, cwd=self.root, timeout=120, check=False
+        )
 
     def cli_json(self, *arguments):
         run = self.cli(*arguments, "--json")
@@ -180,8 +195,12 @@ class World(ExitStack):
         return process
 
 
-def link_of(process):
-    return wait_for(lambda: re.search(r"http://\S+#key=\S+(?=\n)", process.output()))[0]
+def link_of(process, seconds=60):
+    def printed():
+        assert process.poll() is None, process.output()
+        return re.search(r"http://\S+#key=\S+(?=\n)", process.output())
+
+    return wait_for(printed, seconds)[0]
 
 
 def descendants(process):

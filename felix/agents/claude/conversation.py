@@ -37,7 +37,8 @@ class ClaudeConversation:
         self._model: str | None = None
         self._early_stop: Stop | None = None
         self._stderr: deque[str] = deque(maxlen=10)
-        options = with_tools(options, workplace, lambda: self._limits)
+        self._interrupted = anyio.Event()
+        options = with_tools(options, workplace, lambda: self._limits, self._interrupted)
         options.stderr = self._stderr.append
         with ExitStack() as stack:
             self._portal = stack.enter_context(start_blocking_portal())
@@ -103,6 +104,8 @@ class ClaudeConversation:
             await self._client.interrupt()
         except ClaudeSDKError:
             turn.cancel()
+        finally:
+            self._interrupted.set()
 
     def _usage(self, result: ResultMessage) -> Usage:
         # The CLI reports a running total, and a crash may report zero.

@@ -4,6 +4,7 @@ from typing import Any
 
 from felix.domain.stops import Blocked, BlockKind, Paused, Stop
 
+RETRIES_IN_PLACE = 2
 LONGEST_WAIT_IN_PLACE_SECONDS = 10
 
 
@@ -30,4 +31,6 @@ def stop_for_retry(retry: dict[str, Any]) -> Stop | None:
     status, seconds = retry.get("error_status"), retry.get("retry_delay_ms", 0) / 1000
     if status == 401 or seconds > LONGEST_WAIT_IN_PLACE_SECONDS:
         return stop_for_failure(status, "connection failed", seconds)
+    if retry.get("attempt", 1) > RETRIES_IN_PLACE:
+        return stop_for_failure(status, "connection failed")
     return None

@@ -9,6 +9,7 @@ import claude_agent_sdk
 from claude_agent_sdk import ClaudeAgentOptions
 
 from felix.agents.claude.conversation import ClaudeConversation
+from felix.agents.claude.failures import RETRIES_IN_PLACE
 from felix.agents.runtime import Workplace
 from felix.domain.errors import FelixError
 from felix.home.paths import Home, write_private
@@ -61,7 +62,14 @@ class ClaudeRuntime:
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
             "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS": "1",
-            "CLAUDE_CODE_MAX_RETRIES": "2",
+            "CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1",
+            # Felix limits a command's time itself, and no file tool may run beside one.
+            "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
+            "CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT": "0",
+            "CLAUDE_CODE_SDK_MCP_TOOL_IDLE_TIMEOUT": "0",
+            "CLAUDE_CODE_MAX_RETRIES": str(RETRIES_IN_PLACE),
+            # Without this, the CLI gives up on a long Retry-After and does not say how long it was.
+            "CLAUDE_CODE_RETRY_WATCHDOG": "1",
         }
 
     def _launcher(self) -> Path:

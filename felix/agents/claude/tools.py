@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+import anyio
 from anyio import to_thread
 from claude_agent_sdk import ClaudeAgentOptions, HookMatcher, create_sdk_mcp_server, tool
 from claude_agent_sdk.types import HookContext, HookInput, HookJSONOutput
@@ -36,15 +37,15 @@ REPORT_SCHEMA = Report.model_json_schema(schema_generator=_LeanSchema)
 
 
 def with_tools(
-    options: ClaudeAgentOptions, workplace: Workplace, limits: Callable[[], Limits]
+    options: ClaudeAgentOptions, workplace: Workplace, limits: Callable[[], Limits], interrupted: anyio.Event
 ) -> ClaudeAgentOptions:
     @tool("shell", SHELL, {"command": str})
     async def shell(arguments: dict[str, Any]) -> dict[str, Any]:
-        return await _result(lambda: workplace.shell(arguments["command"], limits()))
+        return await _result(lambda: workplace.shell(arguments["command"], limits()), interrupted)
 
     @tool("setup", SETUP, {})
     async def setup(_: dict[str, Any]) -> dict[str, Any]:
-        return await _result(workplace.setup)
+        return await _result(workplace.setup, interrupted)
 
     async def guard(call: HookInput, _id: str | None, _context: HookContext) -> HookJSONOutput:
         assert call["hook_event_name"] == "PreToolUse"
@@ -71,10 +72,12 @@ def with_tools(
     )
 
 
-async def _result(run: Callable[[], Completed]) -> dict[str, Any]:
+async def _result(run: Callable[[], Completed], interrupted: anyio.Event) -> dict[str, Any]:
     try:
         completed = await to_thread.run_sync(run)
     except Interrupted:
+        # An answer that came before the interrupt would start another paid request.
+        await interrupted.wait()
         return {"content": [{"type": "text", "text": "The run was stopped."}], "is_error": True}
     text = shorten(completed.output, SHOWN_CHARACTERS)
     if not completed.ok:

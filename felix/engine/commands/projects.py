@@ -27,9 +27,13 @@ def add_project(
         engine, name, source, branch=branch or None, setup=setup, checks=checks, github=github
     )
     project.grants = grants
-    with engine.board.lock:
-        _refuse_taken(engine, name)
-        _save(engine, project)
+    try:
+        with engine.board.lock:
+            _refuse_taken(engine, name)
+            _save(engine, project)
+    except FelixError:
+        remove_path(engine.home.workspace / project.directory)
+        raise
     return project.model_dump() | {"notes": _notes(engine, project)}
 
 

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import ParseError
 
 from junitparser import Error, Failure, JUnitXml, JUnitXmlError, Skipped, TestCase
 
-from felix.domain.text import shorten
+from felix.domain.text import shorten, without_colour
 from felix.proof.results import Outcome
 from felix.proof.runners.base import Case
 
@@ -28,7 +28,7 @@ def _case(name: str, case: TestCase) -> Case:
     for result in case.result:
         if isinstance(result, Failure | Error):
             is_whole_file = "::" not in name
-            message = shorten(result.text or result.message or "", 3000)
+            message = shorten(without_colour(result.text or result.message or ""), 3000)
             return Case(name, Outcome.BROKEN if is_whole_file else Outcome.FAILED, message)
     skipped = any(isinstance(result, Skipped) for result in case.result)
     return Case(name, Outcome.SKIPPED if skipped else Outcome.PASSED)

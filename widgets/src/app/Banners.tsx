@@ -1,18 +1,33 @@
-import { ShieldOff, Unplug } from "lucide-preact";
+import { CirclePause, ShieldOff, Unplug } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
-import { ping, status } from "../state/board";
+import { clock } from "../shared/format";
+import { cards, ping, status } from "../state/board";
 import { open } from "../state/route";
 
 const PING_INTERVAL_MS = 3000;
 
 export function Banners() {
-  const { sandbox_problem: problem, settings } = status.value ?? {};
+  const { sandbox_problem: problem, settings, queue_paused_until: pausedUntil } = status.value ?? {};
+  const waiting = [...cards.value.values()].find(
+    (card) =>
+      card.activity &&
+      (card.paused_until === pausedUntil || !card.paused_until) &&
+      card.activity !== "running",
+  );
   return (
     <>
       {useIsLost() && (
         <p class="banner bad" role="alert">
           <Unplug size={15} />
           <span>Felix is not answering, so this page may be out of date. It reloads when Felix is back.</span>
+        </p>
+      )}
+      {pausedUntil && pausedUntil > Date.now() / 1000 && waiting && (
+        <p class="banner warn">
+          <CirclePause size={15} />
+          <span>
+            {waiting.pause_reason} The queue is paused until {clock(pausedUntil)}, and goes on by itself.
+          </span>
         </p>
       )}
       {problem && (

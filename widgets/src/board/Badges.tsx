@@ -30,7 +30,8 @@ function describe(card: Card) {
   if (card.activity === "queued") return { Icon: Clock, tone: "", text: "Queued" };
   if (card.paused_until)
     return { Icon: CirclePause, tone: "warn", text: `Paused until ${clock(card.paused_until)}` };
-  if (card.blocked_reason) return { Icon: OctagonAlert, tone: "bad", text: place(card) };
+  if (card.blocked_reason)
+    return { Icon: OctagonAlert, tone: "bad", text: `Blocked at ${card.stage ?? "prepare"}` };
   if (card.proof) {
     const holds = card.proof === "proven" || card.proof === "preserved";
     return {

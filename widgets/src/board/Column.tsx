@@ -34,7 +34,7 @@ export function Column({ id, cards }: { id: ColumnId; cards: Card[] }) {
           <button
             type="button"
             class="icon"
-            aria-label={`Add to ${COLUMNS[id]}`}
+            aria-label={`New ticket in ${COLUMNS[id]}`}
             onClick={() => open({ name: "new-ticket", column: id })}
           >
             <Plus size={15} />

@@ -97,6 +97,7 @@ export interface Status {
   >;
   settings: { model: string | null; allow_unsandboxed: boolean; demo: boolean };
   sandbox_problem: string | null;
+  queue_paused_until: number | null;
   data: string;
 }
 

@@ -1,0 +1,74 @@
+import http.client
+import json
+import stat
+from contextlib import closing
+from urllib.parse import urlsplit
+
+import pytest
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
+
+from felix.engine.commands.table import COMMANDS
+from felix.home.keys import access_key
+from felix.home.ownership import Ownership
+
+
+def send(port, method, path, body=None, **headers):
+    with closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
+        connection.request(
+            method, path, body, {name.replace("_", "-"): value for name, value in headers.items()}
+        )
+        response = connection.getresponse()
+        return response.status, response.read().decode()
+
+
+@pytest.fixture
+def post(world):
+    port, key = Ownership(world.home).owner_port(), access_key(world.home)
+    return lambda command, body="{}", **headers: send(
+        port, "POST", f"/api/{command}", body, **{"Authorization": f"Bearer {key}", **headers}
+    )
+
+
+def test_every_command_needs_the_key(post):
+    assert post("list_tickets") == (200, '{"result":[]}')
+    for command in COMMANDS:
+        assert post(command, Authorization="")[0] == post(command, Authorization="Bearer wröng")[0] == 401
+
+
+@pytest.mark.parametrize(
+    "headers", [{"Origin": "http://evil.example"}, {"Origin": "null"}, {"Host": "evil.example"}]
+)
+def test_a_foreign_origin_or_host_is_refused_even_with_the_key(post, headers):
+    assert post("list_tickets", **headers)[0] == 403
+
+
+@pytest.mark.parametrize(
+    ("command", "body", "message"),
+    [
+        ("list_tickets", "{", "not valid JSON"),
+        ("list_tickets", "[]", "valid dictionary"),
+        ("drop_tables", "{}", "no command"),
+    ],
+)
+def test_a_malformed_request_gets_a_message(post, command, body, message):
+    status, answer = post(command, body)
+    assert (status, message in json.loads(answer)["error"]) == (400, True)
+
+
+def test_an_oversized_request_is_refused_before_it_is_read(post):
+    assert post("add_ticket", None, Content_Length=str(10**10))[0] == 413
+
+
+def test_the_address_the_key_and_the_database_are_for_their_owner_only(world):
+    for name in ("owner-address", "access-key", "felix.duckdb"):
+        assert stat.S_IMODE((world.home.data / name).stat().st_mode) == 0o600
+
+
+def test_the_board_refuses_foreign_pages_over_http_and_websocket(quiet_world):
+    port = urlsplit(quiet_world.board().link).port
+    assert send(port, "GET", "/")[0] == 200
+    assert send(port, "GET", "/", Host="evil.example")[0] == 403
+    assert send(port, "GET", "/", Origin="http://127.0.0.1:1")[0] == 403
+    with pytest.raises(InvalidStatus, match="403"):
+        connect(f"ws://127.0.0.1:{port}/ws?session_id=s_1", origin="http://evil.example", proxy=None)

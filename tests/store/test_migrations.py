@@ -1,0 +1,51 @@
+import shutil
+
+import duckdb
+import pytest
+
+from felix.domain.errors import FelixError
+from felix.store.migrate import MIGRATIONS, migrate, schema_version
+from felix.store.store import Store
+
+
+@pytest.fixture
+def database(quiet_world):
+    quiet_world.project()
+    quiet_world.ticket()
+    return quiet_world.home.database
+
+
+def with_next_migration(tmp_path, sql):
+    directory = shutil.copytree(MIGRATIONS, tmp_path / "migrations")
+    number = len(list(directory.iterdir())) + 1
+    (directory / f"{number:04}_next.sql").write_text(sql)
+    return directory, number
+
+
+def test_a_migration_backs_up_first_and_an_older_felix_then_leaves_the_file_untouched(database, tmp_path):
+    migrations, number = with_next_migration(tmp_path, "ALTER TABLE tickets ADD COLUMN colour TEXT")
+    with duckdb.connect(database) as connection:
+        migrate(connection, database, migrations)
+        assert schema_version(connection) == number
+    backup = Store(database.with_name(f"felix.before-schema-{number}.duckdb"))
+    assert backup.tickets.get(1).title == "Fix add"
+    backup.database.close()
+
+    before = database.read_bytes()
+    with pytest.raises(FelixError, match="written by a newer Felix"):
+        Store(database)
+    assert database.read_bytes() == before
+
+
+def test_a_migration_that_fails_changes_nothing(quiet_world, database, tmp_path):
+    migrations, _ = with_next_migration(tmp_path, "DELETE FROM tickets; SELECT no_such_function()")
+    with duckdb.connect(database) as connection, pytest.raises(duckdb.Error):
+        migrate(connection, database, migrations)
+    assert quiet_world.show(1)["title"] == "Fix add"
+
+
+def test_a_file_that_is_no_database_is_named_and_kept(quiet_world):
+    quiet_world.home.database.write_text("not a database" * 1000)
+    with pytest.raises(FelixError, match=r"felix\.duckdb cannot be used"):
+        quiet_world.call("list_tickets")
+    assert quiet_world.home.database.read_text().startswith("not a database")

@@ -1,0 +1,68 @@
+"""Drive the board in Chromium as a person would."""
+
+import os
+import shutil
+from contextlib import contextmanager
+
+from playwright.sync_api import expect, sync_playwright
+
+SYSTEM_CHROMIUM = os.environ.get("FELIX_TEST_CHROMIUM") or shutil.which("chromium")
+SCREENSHOTS = os.environ.get("FELIX_TEST_SCREENSHOTS")
+# No name resolves, so the page can load nothing from outside.
+FLAGS = [
+    "--disable-background-networking",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+]
+
+expect.set_options(timeout=40_000)
+
+
+@contextmanager
+def chromium(**options):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=SYSTEM_CHROMIUM, args=FLAGS)
+        context = browser.new_context(viewport={"width": 1440, "height": 860}, **options)
+        context.set_default_timeout(60_000)
+        yield context
+        browser.close()
+
+
+class Tab:
+    def __init__(self, context, url):
+        self.page = context.new_page()
+        self.errors = []
+        self.page.on("pageerror", self.errors.append)
+        self.page.goto(url)
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def fill(self, label, text):
+        self.page.get_by_label(label, exact=True).fill(text)
+
+    def sees(self, text):
+        expect(self.page.locator(".felix").get_by_text(text).first).to_be_visible()
+
+    def card(self, ticket_id, column=None):
+        within = f'[data-column="{column}"] ' if column else ""
+        return self.page.locator(f'{within}.card[data-ticket="{ticket_id}"]')
+
+    def sees_order(self, column, ticket_ids):
+        numbers = self.page.locator(f'[data-column="{column}"] .card .meta > :first-child')
+        expect(numbers).to_have_text([f"#{ticket_id}" for ticket_id in ticket_ids])
+
+    def drag(self, ticket_id, column, above=None):
+        """With the mouse, to the bottom of a column or to just above a card."""
+        self.card(ticket_id).locator(".meta").hover()
+        goal = (self.card(above) if above else self.page.locator(f'[data-column="{column}"]')).bounding_box()
+        x, y = goal["x"] + goal["width"] / 2, goal["y"] + (6 if above else goal["height"] - 20)
+        self.page.mouse.down()
+        self.page.mouse.move(x, y, steps=12)
+        landed = f'+ [data-ticket="{above}"]' if above else ""
+        self.page.locator(f'[data-column="{column}"] .placeholder {landed}').wait_for()
+        self.page.mouse.up()
+
+    def photograph(self, name):
+        if SCREENSHOTS:
+            self.page.wait_for_timeout(600)
+            self.page.screenshot(path=f"{SCREENSHOTS}/{name}.png")
