@@ -37,7 +37,7 @@ ENVIRONMENT = {"GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": "", "SSH_ASKPASS_REQUI
 
 class GitError(FelixError):
     def __init__(self, stderr: str) -> None:
-        lines = (line.strip() for line in stderr.splitlines())
+        lines = (line.strip().removeprefix("fatal: ") for line in stderr.splitlines())
         super().__init__(" ".join(line for line in lines if line and not line.startswith("hint:"))[-1500:])
 
 

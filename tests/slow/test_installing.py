@@ -28,7 +28,7 @@ def source(quiet_world):
 
     programs = quiet_world.root / "programs"
     programs.mkdir()
-    for name in ("git", "bwrap", "sh", "bash", "env", "uname", "cat", "grep", "readlink", "dirname"):
+    for name in ("git", "bwrap", "sh", "bash", "env", "uname", "cat", "grep", "sed", "dirname", "basename"):
         if found := shutil.which(name):
             (programs / name).symlink_to(found)
     os.environ["PATH"] = str(programs)

@@ -65,7 +65,7 @@ def test_from_the_setup_screen_to_a_pull_request_under_plain_marimo(quiet_world,
     save_key(tab, "anthropic", "sk-ant-mistyped")
     tab.sees("Anthropic rejected this API key")
     save_key(tab, "github", "gists-only")
-    tab.sees("lacks the `repo` scope")
+    tab.sees("lacks the repo scope")
     tab.photograph("setup")
     save_key(tab, "anthropic", KEY)
     save_key(tab, "github", TOKEN)

@@ -1,6 +1,7 @@
 import { CircleAlert } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
+import { WithCode } from "./Markdown";
 
 interface Props {
   label: string;
@@ -37,7 +38,9 @@ export function Problem({ text }: { text: string | null }) {
   return text ? (
     <p class="problem" role="alert">
       <CircleAlert size={15} />
-      <span>{text}</span>
+      <span>
+<WithCode text={text} />
+</span>
     </p>
   ) : null;
 }

@@ -12,7 +12,7 @@ export interface TicketText {
 
 const KINDS: Record<Kind, [string, string]> = {
   change: ["Change", "New tests fail, then pass"],
-  refactor: ["Refactor", "Tests pass before and after"],
+  refactor: ["Refactor", "Tests keep passing"],
   chore: ["Chore", "Needs no new tests"],
 };
 
