@@ -60,6 +60,8 @@ class Database:
         return rows
 
     def insert(self, table: str, rows: Sequence[object], *, replace: bool = False) -> None:
+        if not rows:
+            return
         verb = "INSERT OR REPLACE" if replace else "INSERT"
         select = f"SELECT unnest(from_json_strict(?, '[{self._row_type(table)}]'), max_depth := 2)"
         self.execute(f"{verb} INTO {table} {select}", to_json(rows).decode())

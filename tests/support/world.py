@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -40,6 +41,11 @@ def wait_for(condition, seconds=60):
         assert time.monotonic() < deadline, "Waited in vain."
         time.sleep(0.02)
     return found
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
 
 
 def git(directory, *arguments):

@@ -15,12 +15,11 @@ from felix.domain.events import EventKind
 from tests.standins.github import TOKEN, Token
 from tests.support.browser import Tab
 from tests.support.stories import EXPLORE, IDLE, story, turn
-from tests.support.world import PROJECT_ROOT, SLUG, descendants, is_alive, link_of, wait_for
+from tests.support.world import PROJECT_ROOT, SLUG, descendants, free_port, is_alive, link_of, wait_for
 
 
 def plain_marimo(world):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     process = world.spawn("marimo", "run", PROJECT_ROOT / "notebooks/board.py", "--headless", "--port", port)
 
     def is_listening():

@@ -1,0 +1,199 @@
+"""The board in Chromium, beside a bare marimo page with one widget."""
+
+import itertools
+import signal
+import statistics
+import threading
+import time
+import urllib.request
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+from benchmarks.common import REPEATS, Row, median, scratch_world, within
+from felix.domain.events import EventKind
+from tests.support.browser import chromium
+from tests.support.world import free_port, wait_for
+
+BARE = Path(__file__).with_name("bare_notebook.py")
+# Resolves with the time of the first frame in which the widget holds the selector, and the text if given.
+WATCH = """([selector, text]) => { window.seen = new Promise((resolve) => {
+  const look = () => {
+    const found = [...document.querySelectorAll("marimo-anywidget")]
+      .flatMap((widget) => [...(widget.shadowRoot?.querySelectorAll(selector) ?? [])]);
+    found.some((each) => each.textContent.includes(text)) ? resolve(Date.now() / 1000) : requestAnimationFrame(look);
+  };
+  look();
+}) }"""
+
+
+def until_shown(page, action, selector, text=""):
+    page.evaluate(WATCH, [selector, text])
+    started = time.time()
+    action()
+    return page.evaluate("window.seen") - started
+
+
+def load(page, url):
+    page.goto("about:blank")
+    started = time.time()
+    page.goto(url, wait_until="commit")
+    page.evaluate(WATCH, [".card", ""])
+    return page.evaluate("window.seen") - started
+
+
+def heap(page):
+    tools = page.context.new_cdp_session(page)
+    tools.send("HeapProfiler.collectGarbage")
+    return tools.send("Runtime.getHeapUsage")["usedSize"] / 1e6
+
+
+def serve(world, *command):
+    """The process, its address, and how long it took to answer."""
+    port, started = free_port(), time.perf_counter()
+    process = world.spawn(*command, "--headless", "--port", port)
+
+    def answers():
+        with suppress(OSError), urllib.request.urlopen(f"http://127.0.0.1:{port}/"):
+            return True
+
+    wait_for(answers)
+    return process, f"http://127.0.0.1:{port}/", time.perf_counter() - started
+
+
+def move_time(world, page):
+    columns = itertools.cycle(["todo", "backlog"])
+    world.call("move_ticket", id=1, column="backlog")
+
+    def move():
+        column = next(columns)
+        top = world.call("list_tickets", column=column)[0]["id"]
+        time.sleep(0.3)
+        return until_shown(
+            page,
+            lambda: world.call("move_ticket", id=1, column=column, before=top),
+            f'[data-column="{column}"] [data-ticket="1"]',
+        )
+
+    return median(move, 3 * REPEATS)
+
+
+@contextmanager
+def five_updates_a_second(world):
+    ended = threading.Event()
+
+    def update():
+        while not ended.wait(0.2):
+            world.call("edit_ticket", id=2, title=f"Edited at {time.time()}")
+
+    updater = threading.Thread(target=update)
+    updater.start()
+    yield
+    ended.set()
+    updater.join()
+
+
+def moves_and_loads(context):
+    with scratch_world(100) as world:
+        page = context.new_page()
+        load(page, world.board().link)
+        yield within("A move through the API shows in the page, 100 tickets", move_time(world, page), 0.04)
+        page.close()
+    with scratch_world(5000) as world:
+        board, bare_url, page = world.board(), serve(world, "marimo", "run", BARE)[1], context.new_page()
+        load(page, board.link)
+        yield within("The same, 5,000 tickets", move_time(world, page), 0.06)
+        with five_updates_a_second(world):
+            yield within("The same, during five updates a second", move_time(world, page), 0.09)
+
+        load(page, bare_url)
+        pairs = [(load(page, bare_url), load(page, board.link)) for _ in range(REPEATS)]
+        bare, felix = map(statistics.median, zip(*pairs, strict=True))
+        yield Row(
+            "Page load to cards, 5,000 tickets",
+            f"{felix:.2f} s; bare marimo {bare:.2f} s",
+            "within 15%",
+            felix <= 1.15 * bare,
+        )
+        page.close()
+        heaps = []
+        for url in (bare_url, board.link):
+            load(page := context.new_page(), url)
+            heaps.append(heap(page))
+            page.close()
+        yield Row(
+            "JS heap above bare marimo, 5,000 tickets",
+            f"{heaps[1] - heaps[0]:.0f} MB",
+            "50 MB",
+            heaps[1] - heaps[0] <= 50,
+        )
+
+        process = psutil.Process(board.pid)
+        time.sleep(3)
+        load_percent, megabytes = process.cpu_percent(10), process.memory_info().rss / 1e6
+        measured = f"{megabytes:.0f} MB, {load_percent:.1f}% of a core"
+        yield Row(
+            "Idle server, after those visits", measured, "250 MB, 1%", megabytes <= 250 and load_percent < 1
+        )
+
+
+def events(context):
+    """Events are added in this process, so they reach the board's through the API: one hop more than usual."""
+    with scratch_world(2) as world:
+        world.start_engine()
+        engine, numbers = world.connection.engine, itertools.count()
+        with engine.board.editing(1) as ticket:
+            engine.store.runs.save(run := engine.store.runs.of(ticket))
+            ticket.run_id = run.id
+        page = context.new_page()
+        load(page, world.board().link)
+
+        def add(count, last):
+            for number in range(count - 1):
+                engine.journal.add(ticket, EventKind.OUTPUT, f"line {number} of a long build\n")
+            engine.journal.add(ticket, EventKind.OUTPUT, last)
+
+        def burst():
+            last = f"last of burst {next(numbers)}"
+            time.sleep(2)
+            return until_shown(page, lambda: add(10_000, last), ".event:last-child", last)
+
+        def opening():
+            page.get_by_role("button", name="Board", exact=True).click()
+            time.sleep(2)
+            sessions = page.get_by_role("button", name="Sessions", exact=True)
+            return until_shown(page, lambda: sessions.dispatch_event("click"), ".event:last-child", "the end")
+
+        page.get_by_role("button", name="Sessions", exact=True).click()
+        yield within("A burst of 10,000 events, until the last is stored and shown", median(burst), 0.29)
+        add(50_000, "the end")
+        yield within("Opening a session of 100,000 events", median(opening), 0.3)
+        page.close()
+
+
+def starts():
+    def start(world, *command):
+        process, _, seconds = serve(world, *command)
+        process.send_signal(signal.SIGINT)
+        process.wait()
+        return seconds
+
+    with scratch_world(5000) as world:
+        pairs = [
+            (start(world, "marimo", "run", BARE), start(world, "felix", "board")) for _ in range(REPEATS)
+        ]
+    bare, felix = map(statistics.median, zip(*pairs, strict=True))
+    yield Row(
+        "Start to first answer",
+        f"{felix:.2f} s; bare marimo {bare:.2f} s",
+        "within 0.5 s",
+        felix <= bare + 0.5,
+    )
+
+
+def measure():
+    with chromium() as context:
+        yield from moves_and_loads(context)
+        yield from events(context)
+    yield from starts()

@@ -1,0 +1,137 @@
+"""The pipeline with the demo's first ticket, beside the Claude CLI with its default tools and prompt."""
+
+import itertools
+import json
+import statistics
+import threading
+import time
+
+import anyio
+from claude_agent_sdk import ClaudeAgentOptions, query
+
+from benchmarks.common import REPEATS, Row, median, scratch_world, timed, within
+from felix.demo.script import Wait, say, tool
+from felix.demo.stage import SAMPLE
+from felix.demo.tickets import SEPARATORS
+from tests.support.stories import PYTEST, story, turn
+from tests.support.world import wait_for
+
+FILES = {
+    str(path.relative_to(SAMPLE)): path.read_text()
+    for path in SAMPLE.rglob("*")
+    if path.suffix in (".py", ".md")
+}
+numbers = itertools.count()
+
+
+def start(world, script=SEPARATORS.script):
+    title = f"{SEPARATORS.title} {next(numbers)}"
+    return world.ticket(
+        script, title, project="shop", description=SEPARATORS.description, criteria=SEPARATORS.criteria
+    )
+
+
+def finish(world, tickets):
+    """Waits on the feed, so that asking does not slow the runs."""
+    for ticket in tickets:
+        world.call("move_ticket", id=ticket, column="in_progress")
+    going = set(tickets)
+    for batch in world.connection.changes():
+        going -= {
+            card["id"] for change in batch for card in change.get("cards", ()) if card["proof"] == "proven"
+        }
+        if not going:
+            return
+
+
+def baseline_requests(world):
+    """The same tool calls in one conversation, with none of Felix's reports or stage prompts."""
+    replies = [
+        [
+            tool("Bash", **block["input"]) if block.get("name") == "mcp__felix__shell" else block
+            for block in reply
+        ]
+        for turns in SEPARATORS.script.values()
+        for reply in turns[0][:-1]
+    ]
+    world.model.scripts["baseline"] = {"all": [[*replies, [say("Done.")]]]}
+    options = ClaudeAgentOptions(
+        cwd=world.checkout(FILES, "baseline"),
+        system_prompt={"type": "preset", "preset": "claude_code"},
+        allowed_tools=["Bash", "Read", "Write", "Edit", "Grep"],
+        env={"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"},
+    )
+    prompt = "\n".join(["Stage: all\n\n# Ticket 1: baseline", SEPARATORS.description, *SEPARATORS.criteria])
+
+    async def converse():
+        return [message async for message in query(prompt=prompt, options=options)]
+
+    anyio.run(converse)
+    return [request for request in world.model.requests if request.title == "baseline"]
+
+
+def fixed_bytes(request):
+    return len(
+        json.dumps([request.body["system"], request.body["tools"]], separators=(",", ":"), ensure_ascii=False)
+    )
+
+
+def compared(work, ours, theirs, share):
+    measured = f"{ours / 1000:.1f} KB; the default CLI {theirs / 1000:.1f} KB ({ours / theirs:.0%})"
+    return Row(work, measured, f"{share:.0%}", ours <= share * theirs)
+
+
+def own_time_and_first_request(world):
+    ticket, sent = start(world), len(world.model.requests)
+    began = time.time()
+    finish(world, [ticket])
+    ended, first_request = time.time(), world.model.requests[sent].at
+    exits = world.events(ticket, "exit")
+    commands = sum(each["data"]["seconds"] for each in exits)
+    commands_before = sum(each["data"]["seconds"] for each in exits if each["at"] < first_request)
+    return ended - began - commands, first_request - began - commands_before
+
+
+def handover(world):
+    gates = [threading.Event() for _ in range(4)]
+    tickets = [start(world, story(explore=[[Wait(gate.is_set), *turn(blocked="Enough.")]])) for gate in gates]
+    sent = len(world.model.requests)
+    for ticket in tickets:
+        world.call("move_ticket", id=ticket, column="in_progress")
+    wait_for(lambda: len(world.model.requests) == sent + 3)
+    gates[0].set()
+    wait_for(lambda: len(world.model.requests) == sent + 4)
+    for gate in gates:
+        gate.set()
+    for ticket in tickets:
+        world.settled(ticket)
+    return world.events(tickets[3], "stage")[0]["at"] - world.events(tickets[0], "blocked")[0]["at"]
+
+
+def measure():
+    with scratch_world() as world:
+        world.start_engine()
+        source = world.github.host("acme/shop", world.checkout(FILES, "shop"))
+        world.call("add_project", name="shop", source=source, setup="", checks=[{"command": PYTEST}])
+        finish(world, [start(world)])
+        ours, theirs = list(world.model.requests), baseline_requests(world)
+        yield compared("Fixed prompt per request", fixed_bytes(ours[0]), fixed_bytes(theirs[0]), 1 / 3)
+        totals = (sum(request.size for request in requests) for requests in (ours, theirs))
+        yield compared(f"Bytes sent per ticket ({len(ours)} requests against {len(theirs)})", *totals, 1 / 2)
+
+        own, first = map(
+            statistics.median, zip(*(own_time_and_first_request(world) for _ in range(REPEATS)), strict=True)
+        )
+        yield within("Felix's own time per ticket: instant model, less commands", own, 2)
+        yield within("Drop on In Progress to the first model request, less commands", first, 0.7)
+        yield within("A slot frees, and the queued ticket starts", median(lambda: handover(world)), 0.1)
+
+        world.model.seconds_per_reply = 1
+        one, three = (timed(lambda n=n: finish(world, [start(world) for _ in range(n)])) for n in (1, 3))
+        measured = f"{three:.1f} s against {one:.1f} s ({three / one:.2f}×)"
+        yield Row(
+            "Three tickets at once against one, at 1 s a reply (one run)",
+            measured,
+            "1.2×",
+            three <= 1.2 * one,
+        )
