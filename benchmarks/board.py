@@ -17,12 +17,13 @@ from tests.support.browser import chromium
 from tests.support.world import free_port, wait_for
 
 BARE = Path(__file__).with_name("bare_notebook.py")
-# Resolves with the time of the first frame in which the widget holds the selector, and the text if given.
+# Resolves with the time of the first frame in which the widget holds the selector and the text.
 WATCH = """([selector, text]) => { window.seen = new Promise((resolve) => {
   const look = () => {
     const found = [...document.querySelectorAll("marimo-anywidget")]
       .flatMap((widget) => [...(widget.shadowRoot?.querySelectorAll(selector) ?? [])]);
-    found.some((each) => each.textContent.includes(text)) ? resolve(Date.now() / 1000) : requestAnimationFrame(look);
+    if (found.some((each) => each.textContent.includes(text))) resolve(Date.now() / 1000);
+    else requestAnimationFrame(look);
   };
   look();
 }) }"""
@@ -139,7 +140,7 @@ def moves_and_loads(context):
 
 
 def events(context):
-    """Events are added in this process, so they reach the board's through the API: one hop more than usual."""
+    """Events are added in this process, so they reach the board through the API: an extra hop."""
     with scratch_world(2) as world:
         world.start_engine()
         engine, numbers = world.connection.engine, itertools.count()

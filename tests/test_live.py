@@ -18,7 +18,13 @@ def test_a_small_ticket_becomes_a_real_pull_request(quiet_world, outside):
             f"Set {', '.join(missing)}. The repository is a scratch one, with a passing pytest suite."
         )
     key, token, repository = (outside[name] for name in NEEDED)
-    for name in ("ANTHROPIC_BASE_URL", "GITHUB_API_URL", "ANTHROPIC_API_KEY", "GITHUB_TOKEN"):
+    for name in (
+        "ANTHROPIC_BASE_URL",
+        "GITHUB_API_URL",
+        "ANTHROPIC_API_KEY",
+        "GITHUB_TOKEN",
+        "UV_DEFAULT_INDEX",
+    ):
         del os.environ[name]
     os.environ.update({name: outside[name] for name in (*CERTIFICATES, *PROXIES) if name in outside})
     world = quiet_world

@@ -5,15 +5,17 @@ import re
 from pathlib import Path
 from typing import Any
 
+from felix.agents.runtime import Workplace
 from felix.home.workspace import CONTEXT_DIRECTORY
-from felix.sandbox.sandbox import Limits
+from felix.sandbox.sandbox import HUSKY, Limits
 
 READERS = ("Read", "Glob", "Grep")
 WRITERS = ("Write", "Edit")
 LEAVES_DIRECTORY = re.compile(r"(^|[{,])[/~]|(^|[/{,])\.\.($|[/},])")
 
 
-def why_refused(tool: str, arguments: dict[str, Any], worktree: Path, limits: Limits) -> str | None:
+def why_refused(tool: str, arguments: dict[str, Any], workplace: Workplace, limits: Limits) -> str | None:
+    worktree = workplace.worktree
     if tool == "mcp__felix__setup" and limits.read_only:
         return "This stage only reads, so setup cannot run in it."
     if tool not in READERS + WRITERS:
@@ -22,6 +24,10 @@ def why_refused(tool: str, arguments: dict[str, Any], worktree: Path, limits: Li
     path = Path(os.path.realpath(worktree / given)) if "\0" not in given else Path("/")
     if given.startswith("~") or not path.is_relative_to(worktree):
         return f"{given} is outside the worktree. File tools work only inside {worktree}."
+    if _is_within(path.relative_to(worktree), workplace.unreadable):
+        return f"{given} holds secrets. Commands can use it, and you cannot open it."
+    if tool in WRITERS and _is_within(path.relative_to(worktree), workplace.frozen):
+        return f"{given} is in a submodule, which a ticket cannot change."
     if tool == "Glob" and LEAVES_DIRECTORY.search(
         str(arguments.get("pattern", "")).removeprefix(f"{worktree}/")
     ):
@@ -37,12 +43,15 @@ def _through_link(directory: Path, pattern: str, worktree: Path) -> bool:
 
 
 def _why_not_write(path: Path, limits: Limits) -> str | None:
-    # Compared without case, because macOS's file system has none.
-    folded = Path(str(path).casefold())
     if limits.read_only:
         return "This stage only reads. Put what you found in your report."
-    if ".git" in folded.parts or folded.is_relative_to(CONTEXT_DIRECTORY):
+    if ".git" in map(str.casefold, path.parts) or _is_within(path, (CONTEXT_DIRECTORY, HUSKY)):
         return f"{path} belongs to Felix and cannot be edited."
-    if str(folded) in (locked.casefold() for locked in limits.locked):
+    if _is_within(path, limits.locked):
         return f"{path} is a locked test. Change the code, or explain in `wrong_test` why the test is wrong."
     return None
+
+
+def _is_within(path: Path, places: tuple[str, ...]) -> bool:
+    """Compared without case, because macOS's file system has none."""
+    return any(Path(str(path).casefold()).is_relative_to(place.casefold()) for place in places)

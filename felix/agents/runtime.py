@@ -6,10 +6,15 @@ from pathlib import Path
 from typing import Protocol
 
 from felix.domain.events import Log
+from felix.domain.redaction import Redactor
 from felix.domain.reports import Report
 from felix.domain.stops import Stop, StopSignal
 from felix.sandbox.process import Completed
 from felix.sandbox.sandbox import Limits
+
+
+class BudgetSpent(Stop):
+    """The conversation has spent what it was opened with."""
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,11 @@ class Workplace:
     system_prompt: str
     shell: Callable[[str, Limits], Completed]
     setup: Callable[[], Completed]
+    unreadable: tuple[str, ...]  # Copied files, which hold secrets.
+    frozen: tuple[str, ...]  # Submodules, whose edits no commit could carry.
+    redact: Redactor
+    budget_usd: float
+    silence_seconds: float
     log: Log
     stop: StopSignal
 
@@ -34,10 +44,11 @@ class Usage:
 
 @dataclass(frozen=True)
 class Turn:
-    """A turn that ends in a stop has still cost something, so the stop is returned, not raised."""
+    """A turn that ends in a stop has still cost something, and may even have reported."""
 
-    outcome: Report | Stop
+    report: Report | None
     usage: Usage
+    stop: Stop | None
 
 
 class Conversation(Protocol):

@@ -18,6 +18,12 @@ COLOURS = {
     "tool_error": "yellow",
     "command": "cyan",
 }
+PROOFS = {
+    "partly": "partly proven",
+    "unproven": "not proven",
+    "by_status": "proven by exit status",
+    "stale": "edited since its run",
+}
 UNSHOWN = ("prompt", "cost")
 
 
@@ -25,14 +31,14 @@ def state(ticket: Json) -> str:
     if ticket["cancelled"]:
         return "cancelled"
     if ticket["activity"] == "paused":
-        return f"paused until {_clock(ticket['paused_until'])}"
+        return f"paused until {_clock(ticket['paused_until'])}" if ticket["paused_until"] else "paused"
     if ticket["activity"] == "queued":
         return "queued"
     if ticket["stage"]:
         return (
             f"{ticket['stage']} {ticket['cycle']}" if ticket["stage"] == "implement" else str(ticket["stage"])
         )
-    return {"partly": "partly proven", "unproven": "not proven"}.get(ticket["proof"], ticket["proof"] or "")
+    return PROOFS.get(ticket["proof"], ticket["proof"] or "")
 
 
 def ticket_table(tickets: list[Json]) -> str:
@@ -51,6 +57,7 @@ def ticket_line(ticket: Json) -> str:
     where = "cancelled" if ticket["cancelled"] else f"in {Column(ticket['column']).label}"
     detail = (
         ticket["blocked_reason"]
+        or ticket["pause_reason"]
         or ticket["pr_url"]
         or (ticket["column"] == "dev_complete" and ticket["branch"])
     )
@@ -108,4 +115,5 @@ def event_text(event: Json, *, with_ticket: bool = False) -> str | None:
 
 
 def _clock(seconds: float) -> str:
-    return time.strftime("%H:%M:%S", time.localtime(seconds))
+    is_today = time.localtime(seconds)[:3] == time.localtime()[:3]
+    return time.strftime("%H:%M:%S" if is_today else "%Y-%m-%d %H:%M", time.localtime(seconds))

@@ -8,6 +8,7 @@ from felix.cli.board import board, demo
 from felix.cli.projects import project
 from felix.cli.settings import keys, settings
 from felix.cli.tickets import ticket
+from felix.cli.upkeep import backup, doctor, restore
 from felix.domain.errors import FelixError
 
 
@@ -20,7 +21,7 @@ def felix(context: click.Context) -> None:
         context.invoke(board)
 
 
-for command in (board, demo, project, ticket, keys, settings):
+for command in (board, demo, project, ticket, keys, settings, doctor, backup, restore):
     felix.add_command(command)
 
 

@@ -3,12 +3,15 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import felix
 from felix.domain.text import without_colour
+
+if TYPE_CHECKING:
+    from felix.client.connection import Connection
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
@@ -17,6 +20,14 @@ _ESCAPES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 def call(name: str, /, **arguments: Any) -> Any:
     return felix.connect().call(name, **arguments)
+
+
+def long_connection() -> "Connection":
+    """For a command that takes a while: other callers are served meanwhile."""
+    from felix.client.connection import Connection, Role
+    from felix.home.paths import Home
+
+    return Connection(Home.locate(), Role.HOST)
 
 
 def show(result: Any, as_json: bool, as_text: Callable[[Any], str]) -> None:

@@ -1,3 +1,4 @@
+import json
 import sys
 import threading
 from collections.abc import Callable
@@ -6,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from felix.cli.output import call, fields, json_option, plain, show, table
+from felix.cli.output import call, fields, json_option, long_connection, plain, show, table
 
 if TYPE_CHECKING:
     from felix.client.connection import Connection
@@ -26,6 +27,33 @@ def project_options(command: Command) -> Command:
         click.option(
             "--env", multiple=True, metavar="NAME", help="Pass this environment variable to commands."
         ),
+        click.option(
+            "--check", multiple=True, metavar="JSON", help='A check in full: {"command": …, "dir": …}.'
+        ),
+        click.option(
+            "--copy",
+            "copies",
+            multiple=True,
+            metavar="FILE",
+            help="Copy this file, such as .env, into each worktree.",
+        ),
+        click.option(
+            "--allow-port",
+            "ports",
+            multiple=True,
+            metavar="N",
+            help="Let commands reach this port of localhost.",
+        ),
+        click.option(
+            "--allow-socket",
+            "sockets",
+            multiple=True,
+            metavar="PATH",
+            help="Let commands reach this Unix socket.",
+        ),
+        click.option(
+            "--serial-tests/--no-serial-tests", default=None, help="Run one ticket's commands at a time."
+        ),
         click.option("--network/--no-network", default=None, help="Give every command the network."),
         json_option,
     )
@@ -43,12 +71,11 @@ def project() -> None:
 @click.argument("name")
 @click.argument("source", metavar="URL_OR_PATH")
 @click.option("--github", metavar="OWNER/REPO", help="Where pull requests open, if the URL does not tell.")
+@click.option("--no-trial", is_flag=True, help="Do not try the setup and checks now.")
 @project_options
-def add(name: str, source: str, github: str | None, as_json: bool, **options: Any) -> None:
-    """Clone a repository, and detect its setup and checks. A local checkout is never edited."""
-    from felix.client.connection import Connection, Role
+def add(name: str, source: str, github: str | None, no_trial: bool, as_json: bool, **options: Any) -> None:
+    """Clone a repository, then detect and try its setup and checks. A local checkout is never edited."""
     from felix.git.remotes import is_url
-    from felix.home.paths import Home
 
     # The process that owns the database may have another working directory.
     source = (
@@ -56,7 +83,7 @@ def add(name: str, source: str, github: str | None, as_json: bool, **options: An
         if is_url(source) or source.startswith("file://") or not source
         else str(Path(source).expanduser().absolute())
     )
-    with Connection(Home.locate(), Role.HOST) as connection:
+    with long_connection() as connection:
         if sys.stderr.isatty():
             threading.Thread(target=_show_progress, args=(connection, name), daemon=True).start()
         added = connection.call(
@@ -66,11 +93,12 @@ def add(name: str, source: str, github: str | None, as_json: bool, **options: An
             github=github,
             branch=options["branch"],
             setup=options["setup"],
-            checks=_checks(options, []) if options["test"] else None,
+            checks=_checks(options, []) if options["test"] or options["check"] else None,
             grants=_grants(options, {}),
         )
-        if options["lint"] and not options["test"]:
+        if options["lint"] and not (options["test"] or options["check"]):
             added |= connection.call("edit_project", name=name, checks=_checks(options, added["checks"]))
+        added["trial"] = None if no_trial else connection.call("try_project", name=name)
     show(added, as_json, _describe)
 
 
@@ -89,6 +117,17 @@ def edit(name: str, as_json: bool, **options: Any) -> None:
         grants=_grants(options, current["grants"]),
     )
     show(edited, as_json, _describe)
+
+
+@project.command("try")
+@click.argument("name")
+@json_option
+def try_project(name: str, as_json: bool) -> None:
+    """Run the setup and checks in the sandbox. Exits 1 if a ticket would block."""
+    with long_connection() as connection:
+        trial = connection.call("try_project", name=name)
+    show(trial, as_json, lambda _: plain(_describe_trial(trial)))
+    sys.exit(trial["problem"] is not None)
 
 
 @project.command("list")
@@ -114,24 +153,46 @@ def remove(name: str, as_json: bool) -> None:
 
 
 def _checks(options: dict[str, Any], current: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    checks = []
+    try:
+        checks = [json.loads(check) for check in options["check"]]
+    except ValueError as error:
+        raise click.BadParameter(f"not JSON: {error}", param_hint="--check") from error
     for role, given in (("tests", options["test"]), ("lint", options["lint"])):
-        kept = [check for check in current if check["role"] == role]
-        checks += (
-            [{"command": command, "role": role} for command in given if command.strip()] if given else kept
-        )
+        checks += [{"command": command, "role": role} for command in given if command.strip()]
+        checks += [check for check in current if check["role"] == role and not given and not options["check"]]
     return checks
 
 
 def _grants(options: dict[str, Any], current: dict[str, Any]) -> dict[str, Any]:
-    grants = dict(current)
-    if options["read"]:
-        grants["read"] = [str(Path(path).expanduser().absolute()) for path in options["read"] if path]
-    if options["env"]:
-        grants["env"] = [name for name in options["env"] if name]
-    if options["network"] is not None:
-        grants["network"] = options["network"]
-    return grants
+    def located(name: str, value: str) -> str:
+        path = Path(value).expanduser()
+        # A file to copy that is not here may be in the project's checkout.
+        is_path = name in ("read", "sockets") or (name == "copies" and path.exists())
+        return str(path.absolute()) if is_path else value
+
+    lists = {
+        name: [located(name, value) for value in options[name] if value]
+        for name in ("read", "env", "copies", "ports", "sockets")
+        if options[name]
+    }
+    return (
+        current
+        | lists
+        | {name: options[name] for name in ("network", "serial_tests") if options[name] is not None}
+    )
+
+
+def _describe_trial(trial: dict[str, Any]) -> str:
+    verdict = f"Tickets would block. {trial['problem']}" if trial["problem"] else "Ready for tickets."
+    return "\n".join(
+        [
+            *(
+                f"{check['label']}: {check['summary']}. {check['hint'] or ''}".strip()
+                for check in trial["checks"]
+            ),
+            verdict,
+        ]
+    )
 
 
 def _commands(project: dict[str, Any]) -> list[str]:
@@ -153,6 +214,7 @@ def _describe(project: dict[str, Any]) -> str:
             name if value is True else f"{name}: {', '.join(map(str, value))}"
             for name, value in granted.items()
         ),
+        trial=project.get("trial") and _describe_trial(project["trial"]),
         note="\n".join(project.get("notes", [])),
     )
 
@@ -163,3 +225,5 @@ def _show_progress(connection: "Connection", name: str) -> None:
             if change["type"] == "cloning" and change["project"] == name.strip():
                 line = "" if change["percent"] == 100 else f"{change['phase']}: {change['percent']}%"
                 click.echo(f"\r\x1b[K{line}", nl=False, err=True)
+            elif change["type"] == "trial" and change["project"] == name.strip():
+                click.echo(f"Trying: {plain(change['command'])}", err=True)

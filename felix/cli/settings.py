@@ -40,6 +40,18 @@ def list_keys(as_json: bool) -> None:
 @click.command()
 @click.option("--model", help="The model's id. '' for the Claude CLI's default.")
 @click.option(
+    "--ticket-cap",
+    "ticket_cap_usd",
+    type=float,
+    metavar="USD",
+    help="A ticket blocks when it has spent this.",
+)
+@click.option(
+    "--day-cap", "day_cap_usd", type=float, metavar="USD", help="The queue pauses when a day has cost this."
+)
+@click.option("--command-seconds", type=float, metavar="N", help="The time limit of the agent's commands.")
+@click.option("--silence-seconds", type=float, metavar="N", help="How long the agent may say nothing.")
+@click.option(
     "--allow-unsandboxed/--require-sandbox",
     default=None,
     help="Whether commands may run unconfined where no sandbox works.",
@@ -53,6 +65,8 @@ def settings(as_json: bool, **options: Any) -> None:
     without = "OFF: commands run unconfined" if chosen["allow_unsandboxed"] else "missing, so tickets block"
     text = fields(
         model=chosen["model"] or "the Claude CLI's default",
+        caps=f"${chosen['ticket_cap_usd']:.2f} a ticket, ${chosen['day_cap_usd']:.2f} a day",
+        time_limits=f"{chosen['command_seconds']:g} s a command, {chosen['silence_seconds']:g} s of silence",
         sandbox=f"{without}. {problem}" if problem else "on",
         data=status["data"],
     )

@@ -1,5 +1,6 @@
 """Print tickets' events, old and as they come."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ if TYPE_CHECKING:
     from felix.client.connection import Connection
 
 PAGE = 5000
+LONGEST_WAIT_SECONDS = 3600
 
 
 def events_after(connection: "Connection", ticket_id: int, after: int) -> Iterator[Json]:
@@ -19,10 +21,20 @@ def events_after(connection: "Connection", ticket_id: int, after: int) -> Iterat
         after = page[-1]["id"]
 
 
+def _is_going(card: Json) -> bool:
+    if card["activity"] == "paused":
+        return card["paused_until"] is not None and not _is_far(card["paused_until"])
+    return card["activity"] is not None
+
+
+def _is_far(moment: float | None) -> bool:
+    return moment is not None and moment > time.time() + LONGEST_WAIT_SECONDS
+
+
 def see_through(
     connection: "Connection", ticket_ids: Sequence[int], on_event: Callable[[Json], None]
 ) -> None:
-    """Start the tickets, and return when none of them is In Progress."""
+    """Start the tickets, and return when each has finished, blocked, or paused for long."""
     seen = {}
     for ticket_id in ticket_ids:
         latest = connection.call("events", ticket_id=ticket_id, limit=1)
@@ -33,11 +45,15 @@ def see_through(
     going, epoch = set(ticket_ids), None
     for batch in connection.changes():
         for change in batch:
-            going -= {card["id"] for card in change.get("cards", ()) if card["column"] != "in_progress"}
+            going -= {card["id"] for card in change.get("cards", ()) if not _is_going(card)}
             if change["type"] == "snapshot" and epoch != (epoch := change["epoch"]):
                 # A new owner, which may be this process, runs only what it is asked to.
                 for ticket_id in sorted(going, key=ticket_ids.index):
                     connection.call("start_ticket", id=ticket_id, only_if_in_progress=True)
+            if change["type"] in ("snapshot", "status") and _is_far(change["status"]["queue_paused_until"]):
+                going = {
+                    each for each in going if connection.call("show_ticket", id=each)["activity"] == "running"
+                }
         for ticket_id in ticket_ids:
             for event in events_after(connection, ticket_id, seen[ticket_id]):
                 seen[ticket_id] = event["id"]

@@ -18,9 +18,14 @@ class ColumnName(click.Choice[str]):
         return super().convert("todo" if name == "to_do" else name, param, ctx)
 
 
+def number(text: str) -> int:
+    """Takes `#7`, as cards show it, as well as `7`."""
+    return int(text.removeprefix("#"))
+
+
 COLUMN = ColumnName([column.value for column in Column])
 KIND = click.Choice([kind.value for kind in Kind], case_sensitive=False)
-id_argument = click.argument("ticket_id", metavar="ID", type=int)
+id_argument = click.argument("ticket_id", metavar="ID", type=number)
 description_option = click.option("-d", "--description", help="Markdown.")
 criteria_option = click.option(
     "-c", "--criterion", "criteria", multiple=True, help="Repeat for each criterion."
@@ -76,11 +81,19 @@ def show_ticket(ticket_id: int, as_json: bool) -> None:
 @ticket.command()
 @id_argument
 @click.argument("column", type=COLUMN, metavar="COLUMN")
-@click.option("--before", type=int, metavar="ID", help="Put it above this ticket.")
+@click.option("--before", type=number, metavar="ID", help="Put it above this ticket.")
 @json_option
 def move(ticket_id: int, column: str, before: int | None, as_json: bool) -> None:
     """Move a card to backlog, todo, in_progress, in_review or done. Leaving in_progress stops its run."""
     show(call("move_ticket", id=ticket_id, column=column, before=before), as_json, ticket_line)
+
+
+@ticket.command()
+@id_argument
+@json_option
+def pause(ticket_id: int, as_json: bool) -> None:
+    """Stop a ticket where it is, and free its slot, until you resume it."""
+    show(call("pause_ticket", id=ticket_id), as_json, ticket_line)
 
 
 @ticket.command()
@@ -131,7 +144,7 @@ def log(ticket_id: int, as_json: bool) -> None:
 
 
 @ticket.command()
-@click.argument("ticket_ids", metavar="ID...", type=int, nargs=-1, required=True)
+@click.argument("ticket_ids", metavar="ID...", type=number, nargs=-1, required=True)
 @json_option
 def run(ticket_ids: tuple[int, ...], as_json: bool) -> None:
     """Start or continue tickets, and stream until they finish or block. Exits 0 if all reach Dev Complete."""

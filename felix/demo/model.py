@@ -42,6 +42,7 @@ class ScriptedModel:
         self.scripts: dict[str, Script] = {}
         self.requests: list[Request] = []
         self.seconds_per_reply = seconds_per_reply
+        self.tokens_per_reply: int | None = None  # In place of a count from the request's size.
         self._unscripted = unscripted
         self._finished_turns: Counter[tuple[str, str]] = Counter()
         self._closed = threading.Event()
@@ -117,7 +118,8 @@ class _Handler(BaseHTTPRequestHandler):
         elif not self._has_hung_up():
             self._model.delivered(request, answer)
             events = (
-                f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in _stream(request, answer)
+                f"event: {event['type']}\ndata: {json.dumps(event)}\n\n"
+                for event in _stream(request, answer, self._model.tokens_per_reply)
             )
             self._send(200, "".join(events), "text/event-stream")
 
@@ -164,8 +166,8 @@ def _understand(raw: bytes) -> Request:
     return Request(title, stage, prompt, replies, body, len(raw), time.time())
 
 
-def _stream(request: Request, reply: Reply) -> Iterator[dict[str, Any]]:
-    usage = {"input_tokens": request.size // 4, "output_tokens": 1}
+def _stream(request: Request, reply: Reply, tokens: int | None) -> Iterator[dict[str, Any]]:
+    usage = {"input_tokens": tokens or request.size // 4, "output_tokens": 0}
     message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "content": []}
     yield {"type": "message_start", "message": message | {"model": request.body["model"], "usage": usage}}
     for index, block in enumerate(reply):
@@ -177,7 +179,7 @@ def _stream(request: Request, reply: Reply) -> Iterator[dict[str, Any]]:
     yield {
         "type": "message_delta",
         "delta": {"stop_reason": reason},
-        "usage": {"output_tokens": len(json.dumps(reply)) // 4},
+        "usage": {"output_tokens": 0 if tokens else len(json.dumps(reply)) // 4},
     }
     yield {"type": "message_stop"}
 

@@ -26,6 +26,14 @@ def _command(text: str) -> str:
     return text.strip()
 
 
+def _variable(name: str) -> str:
+    if not name.isidentifier():
+        raise ValueError("Grant a variable by its name alone. Its value comes from Felix's environment.")
+    if name in ("ANTHROPIC_API_KEY", "GITHUB_TOKEN"):
+        raise ValueError(f"{name} is Felix's own key, which no command may see.")
+    return name
+
+
 def _slug(text: str) -> str:
     if not re.fullmatch(r"[\w-]+/[\w.-]+", text, re.ASCII):
         raise ValueError(f"{text!r} is not of the form OWNER/REPO.")
@@ -59,8 +67,12 @@ class Grants(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     read: list[str] = []
-    env: list[str] = []
+    env: list[Annotated[str, AfterValidator(_variable)]] = []
+    copies: list[str] = []
+    ports: list[Annotated[int, Field(ge=1024, le=65535)]] = Field(default=[], max_length=50)
+    sockets: list[str] = []
     network: bool = False
+    serial_tests: bool = False
 
 
 class Project(BaseModel):

@@ -5,7 +5,7 @@ import threading
 from typing import Any
 
 MASK = "[redacted]"
-SHORTEST_SECRET = 8
+SHORTEST_SECRET = 6
 
 _KEY_SHAPES = (
     r"sk-ant-[\w-]{20,}",

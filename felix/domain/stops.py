@@ -12,6 +12,7 @@ class BlockKind(StrEnum):
     REVIEW = "review"
     NO_CHANGE = "no_change"
     MODEL = "model"
+    CAP = "cap"
     PUBLISH = "publish"
     INTERNAL = "internal"
 
@@ -24,6 +25,7 @@ WAY_ON = {
     BlockKind.REVIEW: "Reply with how to settle the findings, or publish as a draft.",
     BlockKind.NO_CHANGE: "Reply with what is missing, or cancel the ticket if nothing is.",
     BlockKind.MODEL: "Check the key in Settings, and the account's credit and limits, then resume.",
+    BlockKind.CAP: "Resume to allow as much again. Settings changes the cap.",
     BlockKind.PUBLISH: "The work is kept. Fix the cause, then resume.",
     BlockKind.INTERNAL: "The work is kept. Resume to try this step again, or start over.",
 }
@@ -45,11 +47,19 @@ class Blocked(Stop):
 class Paused(Stop):
     """A service asked for patience. The run goes on by itself, after `seconds` if the service said so."""
 
-    def __init__(self, reason: str, seconds: float | None = None, *, whole_queue: bool = True) -> None:
+    def __init__(
+        self,
+        reason: str,
+        seconds: float | None = None,
+        *,
+        whole_queue: bool = True,
+        patience: int | None = None,
+    ) -> None:
         super().__init__(reason)
         self.reason = reason
         self.seconds = seconds
         self.whole_queue = whole_queue
+        self.patience = patience  # How many such pauses in a row it takes to block.
 
 
 class Interrupted(Stop):

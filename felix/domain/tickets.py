@@ -55,9 +55,11 @@ class Activity(StrEnum):
 
 class Proof(StrEnum):
     PROVEN = "proven"
+    BY_STATUS = "by_status"
     PARTLY = "partly"
     PRESERVED = "preserved"
     UNPROVEN = "unproven"
+    STALE = "stale"  # The ticket was edited after its run.
 
 
 class Ticket(BaseModel):

@@ -4,7 +4,6 @@ import logging
 import time
 from typing import TYPE_CHECKING, Any
 
-from felix.agents.claude.runtime import ClaudeRuntime
 from felix.domain.columns import Column
 from felix.domain.errors import FelixError
 from felix.domain.events import EventKind
@@ -12,6 +11,7 @@ from felix.domain.runs import RunStatus
 from felix.domain.stops import WAY_ON, Blocked, BlockKind, Interrupted, Paused, Stop, StopSignal
 from felix.domain.tickets import Activity, Ticket
 from felix.engine.commands.settings import publish_status
+from felix.engine.jobs import make_job
 from felix.pipeline.job import Job
 from felix.pipeline.progress import Progress, Step
 from felix.pipeline.run import run_pipeline
@@ -36,12 +36,15 @@ class Attempt:
             self._run.status, self._run.ended_at = RunStatus.RUNNING, None
             runs.save(self._run)
             self._ticket.run_id = self._run.id
+        self._earlier_runs_usd = self._ticket.cost_usd - self._run.cost_usd
         self._progress = Progress.model_validate(self._run.progress)
 
     def carry_out(self) -> None:
         ending: Stop | None = None
         try:
-            self._job = self._make_job()
+            self._job = make_job(
+                self._engine, self._ticket, self._progress, self._stop, self._log, self._save
+            )
             run_pipeline(self._job)
         except Stop as stop:
             ending = stop
@@ -52,50 +55,34 @@ class Attempt:
             ending = Blocked(
                 BlockKind.INTERNAL, f"Felix met a fault of its own: {type(error).__name__}: {error}"
             )
+        if isinstance(ending, Paused) and ending.patience and self._progress.pauses + 1 >= ending.patience:
+            kind = BlockKind.SETUP if self._progress.step is Step.PREPARE else BlockKind.INTERNAL
+            ending, self._progress.pauses = (
+                Blocked(kind, f"{ending.reason} Felix tried {ending.patience} times."),
+                0,
+            )
         with self._engine.board.editing(self._ticket.id, "felix") as ticket:
             self._checkpoint(ticket)
             self._conclude(ticket, Interrupted() if ending and self._stop.is_set() else ending)
             self._engine.store.runs.save(self._run)
         self._engine.journal.flush()
 
-    def _make_job(self) -> Job:
-        engine, settings = self._engine, self._engine.store.settings()
-        if not (key := engine.keys.get("anthropic")):
-            reason = "There is no Anthropic API key. Add one in Settings, or with `felix keys set anthropic`."
-            raise Blocked(BlockKind.MODEL, reason)
-        problem = engine.sandbox_problem()
-        if problem and not settings.allow_unsandboxed:
-            raise Blocked(BlockKind.SETUP, f"There is no sandbox to run commands in. {problem}")
-        return Job(
-            home=engine.home,
-            ticket=self._ticket,
-            project=engine.store.projects.get(self._ticket.project),
-            progress=self._progress,
-            runtime=ClaudeRuntime(engine.home, key, settings.model),
-            github_token=engine.keys.get("github"),
-            confined=problem is None,
-            redact=engine.redact,
-            baselines=engine.store.baselines,
-            stop=self._stop,
-            log=self._log,
-            save=self._save,
-        )
-
     def _log(self, kind: EventKind, text: str, /, **data: Any) -> None:
         self._engine.journal.add(self._ticket, kind, text, **data)
 
     def _save(self) -> None:
+        self._engine.journal.flush()
         with self._engine.board.editing(self._ticket.id, "felix") as ticket:
             self._checkpoint(ticket)
             self._engine.store.runs.save(self._run)
 
     def _checkpoint(self, ticket: Ticket) -> None:
         progress, run = self._progress, self._run
-        ticket.cost_usd = round(ticket.cost_usd + progress.cost_usd - run.cost_usd, 6)
         run.cost_usd, run.progress = (
             progress.cost_usd,
             self._engine.redact.within(progress.model_dump(mode="json")),
         )
+        ticket.cost_usd = round(self._earlier_runs_usd + run.cost_usd, 6)
         ticket.stage = None if progress.step is Step.FINISHED else progress.step.stage
         ticket.cycle, ticket.pr_url = progress.cycle, progress.pr_url
         ticket.proof = (

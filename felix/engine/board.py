@@ -57,6 +57,12 @@ class Board:
             position = tickets.first_position(column) if on_top else tickets.last_position(column)
         ticket.column, ticket.position = column, position
 
+    def enqueue(self, ticket: Ticket) -> None:
+        """A ticket that was paused keeps its place in the queue."""
+        if ticket.column is not Column.IN_PROGRESS:
+            self.place(ticket, Column.IN_PROGRESS)
+        ticket.activity, ticket.paused_until, ticket.pause_reason = Activity.QUEUED, None, None
+
     def position_before(self, ticket_id: int) -> float:
         tickets = self._store.tickets
         while (position := tickets.position_before(neighbour := tickets.get(ticket_id))) is None:

@@ -46,11 +46,12 @@ def clone_project(
         except GitError as error:
             raise FelixError(f"Could not clone {source.location}: {explain(error)}") from error
         if token and slug:
-            from felix.github.client import check_repository
+            from felix.github.client import where_to_push
 
-            check_repository(token, slug)
+            where_to_push(token, slug)
         branch = clone.choose_branch(branch or source.branch)
-        detected = detect(clone, clone.remote_branches()[branch], guess_checks=checks is None)
+        tip = clone.remote_branches()[branch]
+        detected = detect(clone.files(tip), lambda path: clone.read(tip, path), guess_checks=checks is None)
     except BaseException:
         remove_path(places.root)
         raise

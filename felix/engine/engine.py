@@ -91,7 +91,7 @@ class Engine:
         from felix.engine.commands.moves import tidy_if_done
 
         with self.board.lock:
-            leftovers = [] if self.closing.is_set() else self.store.tickets.done_with_worktree()
+            leftovers = [] if self.closing.is_set() else self.store.tickets.with_worktree()
         for ticket in leftovers:
             try:
                 tidy_if_done(self, ticket.id)

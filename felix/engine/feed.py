@@ -23,6 +23,12 @@ class Feed:
             self._recent.append({"type": kind, **content})
             self._arrived.notify_all()
 
+    def begin_again(self) -> None:
+        """Send every subscriber back for a snapshot."""
+        with self._arrived:
+            self.epoch = secrets.token_hex(8)
+            self.publish("replaced")
+
     def close(self) -> None:
         with self._arrived:
             self._closed = True

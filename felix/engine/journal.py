@@ -31,7 +31,6 @@ class Journal:
         self._feed = feed
         self._redact = redact
         self._pending: list[Event] = []
-        self._last_id: int | None = None
         self._adding = threading.Lock()
         self._wake = threading.Event()
         self._closed = threading.Event()
@@ -48,7 +47,7 @@ class Journal:
             cycle=ticket.cycle,
             kind=kind,
             text=self._redact(text),
-            data=self._redact.within(data),
+            data=data and self._redact.within(data),
         )
         with self._adding:
             self._pending.append(event)
@@ -59,11 +58,10 @@ class Journal:
             batch = self._pending[:]
             if not batch:
                 return
-            last_id = self._store.events.last_id() if self._last_id is None else self._last_id
+            last_id = self._store.events.last_id()
             for number, event in enumerate(batch, start=last_id + 1):
                 event["id"] = number
             self._store.events.append(batch)
-            self._last_id = last_id + len(batch)
             with self._adding:
                 del self._pending[: len(batch)]
             self._announce(batch)

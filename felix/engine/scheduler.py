@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from felix.domain.errors import FelixError
 from felix.domain.stops import StopSignal
 from felix.domain.tickets import Activity, Ticket
 from felix.engine.board import Board
@@ -30,11 +31,8 @@ class Scheduler:
         self._threads: list[threading.Thread] = []
         self._only: set[int] | None = None
         self._closing = False
+        self._suspensions = 0
         self.held_until = 0.0
-
-    @property
-    def is_running(self) -> bool:
-        return bool(self._threads)
 
     def start(self, *, whole_queue: bool) -> None:
         """Without `whole_queue`, only tickets that are offered from now on are run."""
@@ -74,6 +72,21 @@ class Scheduler:
         finally:
             self._release(ticket_id)
 
+    @contextmanager
+    def suspended(self) -> Iterator[None]:
+        """Stop every run, and start none for a while."""
+        with self._changed:
+            self._suspensions += 1
+            for signal in self._claims.values():
+                signal.set()
+            self._changed.wait_for(lambda: not self._claims)
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._suspensions -= 1
+                self._changed.notify_all()
+
     def close(self) -> None:
         with self._changed:
             self._closing = True
@@ -92,9 +105,11 @@ class Scheduler:
                         self._work(ticket_id, self._claims[ticket_id])
                     finally:
                         self._release(ticket_id)
-            except Exception:
+            except Exception as error:
                 # Only a failing database gets this far. The slot must outlive that.
-                logger.exception("A run's state could not be stored")
+                logger.error(
+                    "A run's state could not be stored: %s", error, exc_info=not isinstance(error, FelixError)
+                )
                 time.sleep(RETRY_SECONDS)
 
     def _claim_next(self) -> int | None:
@@ -117,6 +132,9 @@ class Scheduler:
         return None
 
     def _may_take(self, ticket: Ticket) -> bool:
+        is_held_by_user = ticket.activity is Activity.PAUSED and ticket.paused_until is None
+        if self._suspensions or is_held_by_user:
+            return False
         return ticket.id not in self._claims and (self._only is None or ticket.id in self._only)
 
     def _release(self, ticket_id: int) -> None:

@@ -2,20 +2,19 @@
 
 import hashlib
 import os
-import threading
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
+from types import MappingProxyType
 
 from felix.domain.errors import FelixError
 from felix.domain.stops import StopSignal
 from felix.domain.text import some
 from felix.git.runner import Git, GitError
+from felix.home.turns import taking_turns
 
 FALLBACK_IDENTITY = {"user.name": "Felix", "user.email": "felix@localhost"}
-_locks: defaultdict[Path, threading.Lock] = defaultdict(threading.Lock)
 
 
 @dataclass(frozen=True)
@@ -48,30 +47,20 @@ class Clone:
         cls, source: Upstream, path: Path, stop: StopSignal, on_progress: Callable[[str, int], None]
     ) -> "Clone":
         path.parent.mkdir(parents=True, exist_ok=True)
-        git = Git(path.parent, source.credentials, stop=stop)
+        git = Git(path.parent, source.credentials, {"GIT_LFS_SKIP_SMUDGE": "1"}, stop)
         # Hard links would share the user's object files, and --no-local also reports progress.
         arguments = ("--progress", "--no-local", "--origin=origin", "--", source.url, str(path))
         git.with_progress("clone", *arguments, on_progress=on_progress)
         return cls(path, stop)
 
-    @contextmanager
-    def exclusive(self) -> Iterator[None]:
+    def exclusive(self) -> AbstractContextManager[None]:
         """Tickets share the clone, and git fails rather than waits when a ref is locked."""
-        lock = _locks[self.path]
-        while not lock.acquire(timeout=0.1):
-            self.git.stop.check()
-        try:
-            yield
-        finally:
-            lock.release()
+        return taking_turns(self.path, self.git.stop)
 
     def remote_branches(self) -> dict[str, str]:
         listed = self.git("for-each-ref", "--format=%(refname:strip=3) %(objectname)", "refs/remotes/origin")
         tips = dict(line.split(" ") for line in listed.splitlines())
         return {name: tip for name, tip in tips.items() if name != "HEAD"}
-
-    def local_branches(self) -> list[str]:
-        return self.git("for-each-ref", "--format=%(refname:strip=2)", "refs/heads").split()
 
     def choose_branch(self, wanted: str | None) -> str:
         branches = self.remote_branches()
@@ -83,12 +72,14 @@ class Clone:
             raise FelixError(f"{problem} Choose one of: {some(list(branches))}.")
         return branch
 
-    def fetch(self, upstream: Upstream, base: str) -> dict[str, str]:
+    def fetch(self, upstream: Upstream, base: str, fork: Upstream | None = None) -> dict[str, str]:
         """Update the base branch and every ticket branch, and return the tips by name."""
-        refspecs = [f"+refs/heads/{name}:refs/remotes/origin/{name}" for name in (base, "felix/*")]
-        git = self.git.with_settings(upstream.credentials)
+        wanted = [(upstream, [base]), (fork, ["felix/*"])] if fork else [(upstream, [base, "felix/*"])]
         with self.exclusive():
-            git("fetch", "-q", "--prune", "--no-tags", "--no-auto-maintenance", "--", upstream.url, *refspecs)
+            for source, names in wanted:
+                refspecs = [f"+refs/heads/{name}:refs/remotes/origin/{name}" for name in names]
+                options = ("-q", "--prune", "--no-tags", "--no-auto-maintenance")
+                self.git.with_settings(source.credentials)("fetch", *options, "--", source.url, *refspecs)
             return self.remote_branches()
 
     def push(self, upstream: Upstream, commit: str, branch: str) -> None:
@@ -128,6 +119,23 @@ class Clone:
         """A file's text, or "" if the tree has none there."""
         return _printable(self.git("cat-file", "blob", f"{tree}:{path}", allowed=(0, 128)))
 
+    def containing(self, commit: str, texts: Collection[str]) -> set[str]:
+        """Those of the texts that some file of the commit holds. They reach no argument list."""
+        lines = "\n".join(text for text in texts if text.isprintable() and len(text) > 3)
+        found = lines and self.git(
+            "grep",
+            "-hoF",
+            "--no-line-number",
+            "--no-column",
+            "-I",
+            "-f",
+            "-",
+            commit,
+            stdin=lines,
+            allowed=(0, 1),
+        )
+        return set(found.split("\n")) - {""}
+
     def changes(self, old: str, new: str) -> list[Change]:
         fields = self.git.paths("diff-tree", "-r", "--raw", "--numstat", old, new)
         total = len(fields) // 3
@@ -157,8 +165,15 @@ class Clone:
             path = header.rpartition("\n+++ ")[2].strip('\t"').removeprefix("b/")
             yield path, "\n".join(line[1:] for line in hunks.split("\n") if line.startswith("+"))
 
-    def overlay(self, tree: str, source: str, paths: Sequence[str], scratch: Path) -> str:
-        """`tree`, with these paths as they are (or are not) in `source`."""
+    def overlay(
+        self,
+        tree: str,
+        source: str,
+        paths: Sequence[str],
+        scratch: Path,
+        texts: Mapping[str, str] = MappingProxyType({}),
+    ) -> str:
+        """`tree`, with these paths as they are (or are not) in `source`, and these files' texts."""
         wanted = set(paths)
         fields = self.git.paths("diff-tree", "-r", "--raw", tree, source)
         entries = [
@@ -166,6 +181,8 @@ class Clone:
             for raw, path in zip(fields[::2], fields[1::2], strict=True)
             if path in wanted
         ]
+        for path, text in texts.items():
+            entries.append(f"100644 {self.git('hash-object', '-w', '--stdin', stdin=text)}\t{path}\0")
         if not entries:
             return self.tree_of(tree)
         (scratch / "index.lock").unlink(missing_ok=True)

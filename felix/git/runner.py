@@ -14,6 +14,7 @@ import git
 
 from felix.domain.errors import FelixError
 from felix.domain.stops import StopSignal
+from felix.home.reaper import watched
 
 OLDEST_GIT = (2, 38)
 TIME_LIMIT_SECONDS = 1800
@@ -111,7 +112,7 @@ class Git:
             start_new_session=True,
         )
         assert handle.proc is not None
-        with handle.proc as process:
+        with handle.proc as process, watched(process.pid):
             try:
                 yield process
             finally:
@@ -120,8 +121,9 @@ class Git:
                         os.killpg(process.pid, signal.SIGTERM)
 
 
-def require_recent_git() -> None:
+def require_recent_git() -> str:
     version = git.Git().version_info
+    found, needed = (".".join(map(str, each)) for each in (version, OLDEST_GIT))
     if version[:2] < OLDEST_GIT:
-        found, needed = (".".join(map(str, each)) for each in (version, OLDEST_GIT))
         raise FelixError(f"Felix needs git {needed} or later, and this machine has {found}.")
+    return found

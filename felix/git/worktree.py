@@ -1,6 +1,7 @@
 """A ticket's worktree, seen as a series of git trees."""
 
 import re
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -15,6 +16,7 @@ CACHES = (
     *("__pycache__", "*.pyc", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox"),
     *(".coverage", ".coverage.*", ".nyc_output", ".eslintcache", ".DS_Store", "*.swp"),
 )
+LFS = {"filter.lfs.process": "git-lfs filter-process", "filter.lfs.required": "true"}
 ENVIRONMENTS = (".venv", "node_modules", "*.egg-info", f"/{CONTEXT_DIRECTORY}")
 
 
@@ -25,16 +27,15 @@ class Worktree:
         self.path = places.worktree
         self.refs = f"refs/felix/tickets/{places.ticket_id}"
         # Named outright, so that the worktree's .git file is never believed.
-        self._git_directory = clone.path / ".git" / "worktrees" / self.path.name
         self._git = Git(
             self.path,
-            {"core.excludesFile": str(places.excludes)},
-            {"GIT_DIR": str(self._git_directory), "GIT_WORK_TREE": str(self.path)},
+            {"core.excludesFile": str(places.excludes), **(LFS if shutil.which("git-lfs") else {})},
+            {"GIT_DIR": str(self.places.git), "GIT_WORK_TREE": str(self.path)},
         )
 
     def exists(self) -> bool:
-        """The excludes are written last, so a half-made worktree does not count."""
-        return self.path.is_dir() and self._git_directory.is_dir() and self.places.excludes.exists()
+        """The private git directory is made last, so a half-made worktree does not count."""
+        return self.path.is_dir() and self.places.git.is_dir() and self.places.private_git_pointer.exists()
 
     def create(self, branch: str, commit: str, tree: str | None = None) -> None:
         self.remove()
@@ -47,17 +48,22 @@ class Worktree:
         self.exclude([])
 
     def recover(self) -> None:
-        """Undo what a crash may have left: a lock on the index, or other code on show."""
-        (self._git_directory / "index.lock").unlink(missing_ok=True)
+        """Undo what a crash may have left: a lock, a swapped .git file, or other code on show."""
+        for lock in self.places.git.glob("*.lock"):
+            lock.unlink()
+        self.places.point_git_at(self.places.git)
+        self._go_back()
+
+    def _go_back(self) -> None:
         if self.places.way_back.exists():
             self.restore(self.places.way_back.read_text())
             self.places.way_back.unlink()
 
     def remove(self) -> None:
-        for path in (self.places.excludes, self.path, self.places.private):
+        for path in (self.places.private_git_pointer, self.path, self.places.private):
             remove_path(path)
         with self.clone.exclusive():
-            remove_path(self._git_directory)
+            remove_path(self.places.git)
 
     def exclude(self, provisioned: Iterable[str]) -> None:
         """Keep these paths, and the usual caches, out of every snapshot."""
@@ -91,7 +97,7 @@ class Worktree:
                 self._git("read-tree", "--reset", "-u", tree)
             yield
         finally:
-            self.recover()
+            self._go_back()
 
     def untracked(self) -> list[str]:
         """Everything outside the last snapshot, ignored or not. A whole directory counts once."""

@@ -1,8 +1,8 @@
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from github import Auth, Github, GithubException, RateLimitExceededException
+from github import Auth, Github, GithubException, RateLimitExceededException, UnknownObjectException
 from github.PullRequest import PullRequest
 
 from felix.domain.errors import FelixError
@@ -24,6 +24,7 @@ class Draft:
     title: str
     body: str
     is_draft: bool
+    fork: str | None
 
 
 @contextmanager
@@ -78,11 +79,19 @@ def check_token(token: str) -> str:
     return login
 
 
-def check_repository(token: str, slug: str) -> None:
+def where_to_push(token: str, slug: str) -> str | None:
+    """None if the token can push to the repository itself, or else its owner's fork."""
     with _session(token, f"see {slug}") as client:
         permissions = client.get_repo(slug).permissions
-    if permissions is not None and not permissions.push:
-        raise FelixError(f"The GitHub token cannot push to {slug}. {PERMISSIONS}")
+        if permissions is None or permissions.push:
+            return None
+        fork = client.get_repo(f"{client.get_user().login}/{slug.partition('/')[2]}")
+        with suppress(UnknownObjectException):
+            if fork.fork and fork.parent.full_name.lower() == slug.lower() and fork.permissions.push:
+                return fork.full_name
+    raise FelixError(
+        f"The GitHub token cannot push to {slug}, or to a fork of it under the same name. {PERMISSIONS}"
+    )
 
 
 def open_pull_request(token: str, slug: str, draft: Draft) -> str:
@@ -90,12 +99,11 @@ def open_pull_request(token: str, slug: str, draft: Draft) -> str:
     title, body = draft.title[:MAX_TITLE], draft.body[:MAX_BODY]
     with _session(token, f"open a pull request on {slug}") as client:
         repository = client.get_repo(slug)
-        existing: list[PullRequest] = repository.get_pulls(
-            state="open", head=f"{slug.partition('/')[0]}:{draft.branch}"
-        ).get_page(0)
+        head = f"{(draft.fork or slug).partition('/')[0]}:{draft.branch}"
+        existing: list[PullRequest] = repository.get_pulls(state="open", head=head).get_page(0)
         if existing:
             existing[0].edit(body=body)
             return existing[0].html_url
         return repository.create_pull(
-            draft.base, draft.branch, title=title, body=body, draft=draft.is_draft
+            draft.base, head if draft.fork else draft.branch, title=title, body=body, draft=draft.is_draft
         ).html_url

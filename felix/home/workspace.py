@@ -6,6 +6,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from felix.home.paths import write_private
+
 CONTEXT_DIRECTORY = ".agent/context"
 
 
@@ -37,6 +39,7 @@ class TicketPlaces:
         self.reports = self.private / "reports"
 
         # Only Felix writes these.
+        self.git = project.clone / ".git" / "worktrees" / str(ticket_id)
         self.private_git_pointer = self.private / "git-pointer"
         self.excludes = self.private / "excludes"
         self.way_back = self.private / "way-back"
@@ -47,6 +50,9 @@ class TicketPlaces:
         place = self.set_aside / str(time.time_ns()) / path.relative_to(self.worktree.parent)
         place.parent.mkdir(parents=True)
         return Path(shutil.move(path, place))
+
+    def point_git_at(self, directory: Path) -> None:
+        write_private(self.worktree / ".git", f"gitdir: {directory}\n", mode=0o644)
 
     def create(self) -> None:
         for directory in (

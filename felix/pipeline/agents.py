@@ -1,118 +1,104 @@
 """A run's agents: one worker whose conversation spans the stages, and a fresh one for each review."""
 
 import uuid
-from contextlib import closing
 from dataclasses import asdict
 
-from felix.agents.runtime import Conversation, Workplace
+from felix.agents.runtime import BudgetSpent, Conversation, Turn
 from felix.domain.events import EventKind
 from felix.domain.reports import Report
-from felix.domain.stops import Blocked, BlockKind, Stop
+from felix.domain.stops import Blocked, BlockKind
+from felix.pipeline.baselines import baseline
 from felix.pipeline.job import Job
-from felix.pipeline.setup import run_setup
+from felix.pipeline.progress import Agent
 from felix.pipeline.templates import render
+from felix.pipeline.workplace import workplace
 from felix.sandbox.sandbox import Limits
 
-COMMAND_TIME_LIMIT_SECONDS = 600
 REPOSITORY_GUIDES = ("AGENTS.md", "CLAUDE.md")
 
 
 class Agents:
+    """One conversation is open at a time, so the budget that it was opened with stays true."""
+
     def __init__(self, job: Job) -> None:
         self._job = job
-        self._worker: Conversation | None = None
+        self._open: tuple[Agent, Conversation] | None = None
 
     def close(self) -> None:
-        if self._worker:
-            self._worker.close()
+        if self._open:
+            self._open[1].close()
+            self._open = None
 
     def ask_worker(self, limits: Limits, **variables: object) -> Report:
-        progress = self._job.progress
-        if progress.report is None:
-            worker = self._open_worker()
-            was_asked = progress.asked and progress.briefed
-            prompt = self._prompt(
-                "continue" if was_asked else progress.step.stage,
-                with_briefing=not progress.briefed,
-                replies=progress.replies[progress.replies_told if progress.briefed else 0 :],
-                **variables,
-            )
-            self._take_turn(worker, prompt, limits)
-        return self._report()
+        return self._ask(self._job.progress.worker, limits, variables)
 
     def ask_reviewer(self, **variables: object) -> Report:
-        progress = self._job.progress
-        if progress.report is None:
-            prompt = self._prompt("review", with_briefing=True, replies=progress.replies, **variables)
-            with closing(self._job.runtime.open(str(uuid.uuid4()), self._workplace())) as reviewer:
-                self._take_turn(reviewer, prompt, Limits(read_only=True))
-        return self._report()
+        return self._ask(self._job.progress.reviewer, Limits(read_only=True), variables)
 
-    def _open_worker(self) -> Conversation:
+    def _ask(self, agent: Agent, limits: Limits, variables: dict[str, object]) -> Report:
         job, progress = self._job, self._job.progress
-        if self._worker is None:
-            if progress.conversation is None or not job.runtime.remembers(progress.conversation):
-                if progress.conversation and progress.context:
-                    job.log(
-                        EventKind.NOTE,
-                        "The agent's transcript is gone. A fresh agent starts from the context files.",
-                    )
-                progress.conversation, progress.briefed = str(uuid.uuid4()), False
-                job.save()
-            self._worker = job.runtime.open(progress.conversation, self._workplace())
-        return self._worker
-
-    def _take_turn(self, conversation: Conversation, prompt: str, limits: Limits) -> None:
-        job, progress = self._job, self._job.progress
-        job.stop.check()
-        job.log(EventKind.PROMPT, prompt)
-        turn = conversation.send(prompt, limits)
-        stage, cost = progress.step.stage, turn.usage.cost_usd
-        if cost:
-            progress.cost_by_stage[stage] = progress.cost_by_stage.get(stage, 0) + cost
-            job.log(EventKind.COST, f"${cost:.4f}", **asdict(turn.usage))
-        if conversation is self._worker and (cost or not isinstance(turn.outcome, Stop)):
-            progress.asked = progress.briefed = True
-            progress.replies_told = len(progress.replies)
-        if isinstance(turn.outcome, Stop):
-            raise turn.outcome
-        progress.report = Report.model_validate(job.redact.within(turn.outcome.model_dump()))
-        job.log(EventKind.REPORT, progress.report.summary)
-        job.save()
-
-    def _report(self) -> Report:
-        progress = self._job.progress
+        while progress.report is None:
+            job.stop.check()
+            conversation = self._conversation(agent, job.allowance())
+            prompt = job.redact(self._prompt(agent, variables))
+            job.log(EventKind.PROMPT, prompt)
+            self._record(agent, conversation.send(prompt, limits))
         report = progress.report
-        assert report is not None
         if report.blocked and report.blocked.strip():
             progress.report = None
             raise Blocked(BlockKind.QUESTION, report.blocked.strip())
         return report
 
-    def _prompt(self, template: str, *, with_briefing: bool, **variables: object) -> str:
+    def _conversation(self, agent: Agent, budget_usd: float) -> Conversation:
         job = self._job
-        guides = {name: job.clone.read(job.work.base, name) for name in REPOSITORY_GUIDES if with_briefing}
+        if self._open and self._open[0] is agent:
+            return self._open[1]
+        self.close()
+        if agent.conversation is None or not job.runtime().remembers(agent.conversation):
+            if agent.conversation and agent.briefed:
+                job.log(
+                    EventKind.NOTE,
+                    "The agent's transcript is gone. A fresh agent starts from the context files.",
+                )
+            agent.conversation, agent.briefed = str(uuid.uuid4()), False
+            job.save()
+        self._open = agent, job.runtime().open(agent.conversation, workplace(job, budget_usd))
+        return self._open[1]
+
+    def _record(self, agent: Agent, turn: Turn) -> None:
+        job, progress = self._job, self._job.progress
+        stage, cost = progress.step.stage, turn.usage.cost_usd
+        if cost:
+            progress.cost_by_stage[stage] = progress.cost_by_stage.get(stage, 0) + cost
+            job.log(EventKind.COST, f"${cost:.4f}", **asdict(turn.usage))
+        if cost or turn.report:
+            progress.asked = agent.briefed = True
+            agent.replies_told = len(progress.replies)
+        if turn.report:
+            progress.report = Report.model_validate(job.redact.within(turn.report.model_dump()))
+            job.log(EventKind.REPORT, progress.report.summary)
+        job.save()
+        if turn.stop:
+            self.close()
+        # Whether a run goes on after its budget is for the allowance to say.
+        if not turn.report and not isinstance(turn.stop, BudgetSpent):
+            raise turn.stop or Blocked(BlockKind.INTERNAL, "The agent's report could not be read.")
+
+    def _prompt(self, agent: Agent, variables: dict[str, object]) -> str:
+        job, progress = self._job, self._job.progress
+        guides = {
+            name: job.clone.read(job.work.base, name) for name in REPOSITORY_GUIDES if not agent.briefed
+        }
+        known = (baseline(job, check).tests for check in job.project.checks if check.role == "tests")
         return render(
-            template,
-            stage=job.progress.step.stage,
+            "continue" if progress.asked and agent.briefed else progress.step.stage,
+            stage=progress.step.stage,
             ticket=job.ticket,
             project=job.project,
-            progress=job.progress,
-            with_briefing=with_briefing,
+            progress=progress,
+            with_briefing=not agent.briefed,
+            replies=progress.replies[agent.replies_told if agent.briefed else 0 :],
             guides={name: text for name, text in guides.items() if text.strip()},
+            example_tests=[next(iter(tests)) for tests in known if tests],
             **variables,
-        )
-
-    def _workplace(self) -> Workplace:
-        job = self._job
-        timeout = max([COMMAND_TIME_LIMIT_SECONDS, *(check.timeout for check in job.project.checks)])
-        return Workplace(
-            worktree=job.places.worktree,
-            system_prompt=render("system"),
-            shell=lambda command, limits: job.sandbox.run(
-                command, by="agent", timeout=timeout, limits=limits
-            ),
-            setup=lambda: run_setup(job, by="agent"),
-            log=job.log,
-            stop=job.stop,
         )

@@ -1,21 +1,19 @@
 """What the checks said before the change. Tickets that start from one commit share the answer."""
 
 import hashlib
-import threading
-import weakref
+from collections.abc import Sequence
 
 from felix.domain.events import EventKind
 from felix.domain.projects import Check
+from felix.home.turns import taking_turns
 from felix.pipeline.job import Job
 from felix.proof.baseline import hides_new_failures, why_unfit
 from felix.proof.results import CheckResult
 
 QUICK_SUITE_SECONDS = 15
-_computing: weakref.WeakValueDictionary[str, threading.Semaphore] = weakref.WeakValueDictionary()
-_computing_guard = threading.Lock()
 
 
-def baseline(job: Job, check: Check, *, announce: bool = False) -> CheckResult:
+def baseline(job: Job, check: Check, *, afresh: bool = False, announce: bool = False) -> CheckResult:
     project, work = job.project, job.work
     parts = (
         project.directory,
@@ -25,28 +23,32 @@ def baseline(job: Job, check: Check, *, announce: bool = False) -> CheckResult:
         check.model_dump_json(),
     )
     key = hashlib.sha256("\0".join(parts).encode()).hexdigest()
+    if not afresh and key in job.known_baselines:
+        return job.known_baselines[key]
     purpose = f"On {work.base_branch}, before any change"
-    with _computing_guard:
-        turn = _computing.setdefault(key, threading.Semaphore())
-    while not turn.acquire(timeout=0.1):
-        job.stop.check()
-    try:
-        if cached := job.baselines.get(key):
+    with taking_turns(key, job.stop):
+        if not afresh and (cached := job.baselines.get(key)):
             result = CheckResult.model_validate(cached)
             if announce:
                 job.log(
                     EventKind.CHECK, f"{purpose}: {result.summary} (known)", check=check.label, ok=result.ok
                 )
-            return result
-        result = job.checks.run(check, job.clone.tree_of(work.baseline), purpose)
-        # A broken environment may be mended without any change to the key.
-        if not why_unfit(check, result, work.base_branch) and not hides_new_failures(check, result):
-            job.baselines.put(key, job.redact.within(result.model_dump(exclude={"output", "messages"})))
-        return result
-    finally:
-        turn.release()
+        else:
+            result = job.checks.run(check, job.clone.tree_of(work.baseline), purpose)
+            # A broken environment may be mended without any change to the key.
+            if not why_unfit(check, result, work.base_branch) and not hides_new_failures(check, result):
+                job.baselines.put(key, job.redact.within(result.model_dump(exclude={"output", "messages"})))
+    job.known_baselines[key] = result
+    return result
 
 
 def is_slow(job: Job, check: Check) -> bool:
     """A quick suite is cheaper to run whole than to run twice."""
     return baseline(job, check).seconds > QUICK_SUITE_SECONDS
+
+
+def run_check(job: Job, check: Check, tree: str, purpose: str, focus: Sequence[str] = ()) -> CheckResult:
+    result = job.checks.run(check, tree, purpose, focus if is_slow(job, check) else ())
+    # A check that named its tests before cannot get by with an exit status now.
+    result.per_test |= baseline(job, check).per_test
+    return result

@@ -1,7 +1,6 @@
 """The repository's commit hooks run in the sandbox, on a rehearsal of the commit."""
 
 import os
-import shlex
 
 from felix.domain.events import EventKind
 from felix.git.private import hooks_directory
@@ -17,10 +16,14 @@ def commit_message(job: Job) -> str:
     return f"{(job.work.message or job.ticket.title).replace(chr(0), '').strip()}\n"
 
 
+def has_hooks(job: Job) -> bool:
+    directory = hooks_directory(job.places)
+    return any(os.access(directory / name, os.X_OK) for name in HOOKS)
+
+
 def run_hooks(job: Job) -> Completed | None:
     """Returns the failure, if there is one. A hook that rewrites files and then fails is run again."""
-    directory = hooks_directory(job.places)
-    if not any(os.access(directory / name, os.X_OK) for name in HOOKS):
+    if not has_hooks(job):
         return None
     for _ in range(TRIES):
         before = job.worktree.snapshot()
@@ -36,7 +39,6 @@ def run_hooks(job: Job) -> Completed | None:
 def _rehearse(job: Job, tree: str) -> Completed:
     head = job.work.parents[0]
     script = (
-        f"export GIT_DIR={shlex.quote(str(job.places.private_git))} GIT_WORK_TREE=$PWD; "
         f"git update-ref HEAD {head} && git read-tree {tree} && git update-index -q --refresh; "
         f'git commit -q --allow-empty --no-gpg-sign -m "$FELIX_MESSAGE"; status=$?; '
         f"git update-ref HEAD {head}; exit $status"

@@ -1,7 +1,7 @@
 """One run's belongings, as every step receives them."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
@@ -10,6 +10,7 @@ from felix.agents.runtime import Runtime
 from felix.domain.events import Log
 from felix.domain.projects import Project
 from felix.domain.redaction import Redactor
+from felix.domain.settings import Settings
 from felix.domain.stops import StopSignal
 from felix.domain.tickets import Ticket
 from felix.git.clone import Clone, Upstream, identity_of
@@ -17,8 +18,9 @@ from felix.git.worktree import Worktree
 from felix.home.paths import Home
 from felix.home.workspace import ProjectPlaces, TicketPlaces
 from felix.pipeline.progress import Progress, Work
-from felix.pipeline.remote import github_of, upstream_of
+from felix.pipeline.remote import fork_of, github_of, upstream_of
 from felix.proof.checks import CheckRunner
+from felix.proof.results import CheckResult
 from felix.sandbox.sandbox import Sandbox
 
 
@@ -34,7 +36,9 @@ class Job:
     ticket: Ticket
     project: Project
     progress: Progress
-    runtime: Runtime
+    settings: Settings
+    runtime: Callable[[], Runtime]
+    allowance: Callable[[], float]  # What the agent may spend next. Raises a Stop at a cap.
     github_token: str | None
     confined: bool
     redact: Redactor
@@ -42,6 +46,7 @@ class Job:
     stop: StopSignal
     log: Log
     save: Callable[[], None]
+    known_baselines: dict[str, CheckResult] = field(default_factory=dict)
 
     @property
     def work(self) -> Work:
@@ -75,6 +80,10 @@ class Job:
     @property
     def upstream(self) -> Upstream:
         return upstream_of(self.project, self.github_token)
+
+    @property
+    def fork(self) -> Upstream | None:
+        return fork_of(self.project, self.github_token, self.work.fork)
 
     @property
     def checkout(self) -> Path:

@@ -52,6 +52,8 @@ class Work(BaseModel):
     base: str  # The newest commit of the base branch that has been merged in.
     parents: list[str]  # Of the commit to come.
     tree: str  # At the last checkpoint.
+    fork: str | None = None  # Where the branch is pushed, if not to the project's own repository.
+    submodules: list[str] = []
     provisioned: list[str] = []
     set_up_for: str | None = None
     conflicts: list[str] = []
@@ -76,6 +78,12 @@ class Tests(BaseModel):
         return list(dict.fromkeys(name for claim in self.claims for name in claim.tests))
 
 
+class Agent(BaseModel):
+    conversation: str | None = None
+    briefed: bool = False
+    replies_told: int = 0
+
+
 class Progress(BaseModel):
     step: Step = Step.PREPARE
     brief: Brief | None = None
@@ -88,14 +96,13 @@ class Progress(BaseModel):
     pauses: int = 0
     warned_about: list[str] = []  # Checks that failed before the change.
 
-    conversation: str | None = None
-    briefed: bool = False
+    worker: Agent = Agent()
+    reviewer: Agent = Agent()
     asked: bool = False  # The current step's prompt has been sent.
     report: Report | None = None  # Paid for, and not yet acted on.
     context: dict[str, str] = {}
     feedback: str | None = None
     replies: list[str] = []
-    replies_told: int = 0
 
     evidence: Evidence | None = None
     findings: list[Finding] = []
@@ -104,6 +111,7 @@ class Progress(BaseModel):
     draft_because: str | None = None
     pr_url: str | None = None
     cost_by_stage: dict[str, float] = {}
+    cap_counts_from: float = 0
 
     @property
     def cost_usd(self) -> float:
@@ -122,3 +130,4 @@ class Progress(BaseModel):
     def go_to(self, step: Step) -> None:
         self.step, self.report, self.pauses = step, None, 0
         self.asked = self.cycle_begun = False
+        self.reviewer = Agent()

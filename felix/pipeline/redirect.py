@@ -31,7 +31,7 @@ def follow_ticket(progress: Progress, ticket: Ticket) -> bool:
         progress.go_to(Step.WRITE_TESTS if progress.tests.before_writing else Step.PROVE_GREEN)
     if old is None or old == new:
         return False
-    progress.briefed = False
+    progress.worker.briefed = progress.reviewer.briefed = False
     progress.grant_attempts()
     if progress.work:
         progress.work.reviewed = None

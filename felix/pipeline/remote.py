@@ -22,6 +22,14 @@ def upstream_of(project: Project, token: str | None) -> Upstream:
     return Upstream(url, token_settings(url, token, web_host()))
 
 
+def fork_of(project: Project, token: str | None, fork: str | None) -> Upstream | None:
+    """The fork's address is the project's, with another owner. With --github, it may be the fork already."""
+    if not fork or not project.github:
+        return None
+    url = re.sub(rf"{re.escape(project.github)}(?=(\.git)?$)", fork, project.remote)
+    return Upstream(url, token_settings(url, token, web_host()))
+
+
 def explain(error: FelixError) -> str:
     if NO_CREDENTIALS.search(str(error)):
         return "it asks for a login. The URL is wrong, or the GitHub token is missing or has no access to it."

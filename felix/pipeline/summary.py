@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
+from felix.pipeline.hooks import has_hooks
 from felix.pipeline.job import Job
+from felix.pipeline.old_code import inline_tests_changed
 from felix.proof.evidence import CheckSummary, assess, criterion_rows
 from felix.proof.files import bears_on_checks
 from felix.proof.green import Trial, Verdict
@@ -24,11 +26,18 @@ def record_evidence(job: Job, trials: Sequence[Trial], verdict: Verdict, changed
     evidence.other_test_changes = [
         path for path in changed if path not in tests.locked and bears_on_checks(path, job.project.checks)
     ]
+    evidence.other_test_changes += [
+        path
+        for path in inline_tests_changed(job, tests.old_code or job.work.base, job.worktree.snapshot())
+        if path in changed
+    ]
     if tests.rewritten_because:
         evidence.disclosures.append(
             "The tests were rewritten during implement, and shown red again. The reason: "
             f"{tests.rewritten_because}"
         )
+    if not has_hooks(job) and (job.worktree.path / ".pre-commit-config.yaml").exists():
+        evidence.disclosures.append("Setup did not install the repository's pre-commit hooks, so none ran.")
     if not job.confined:
         evidence.disclosures.append("The checks ran without a sandbox.")
     job.progress.evidence = evidence

@@ -1,4 +1,4 @@
-"""Traffic with the remote once work exists: an outage pauses the run, and a refusal blocks it."""
+"""Traffic with the remote: an outage pauses the run, and a refusal blocks it."""
 
 import re
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from felix.domain.stops import Blocked, BlockKind, Paused
 from felix.git.runner import GitError
 from felix.github.client import GitHubUnavailable
 from felix.pipeline.job import Job
+from felix.pipeline.provision import bring_large_files, bring_submodules
 from felix.pipeline.remote import explain
 
 OUTAGE = re.compile(
@@ -19,28 +20,31 @@ OUTAGE = re.compile(
 
 
 @contextmanager
-def reaching_remote(doing: str) -> Iterator[None]:
+def reaching_remote(doing: str, kind: BlockKind = BlockKind.PUBLISH) -> Iterator[None]:
+    # Finished work waits for as long as it takes. Before any, the address may simply be wrong.
+    patience = 4 if kind is BlockKind.SETUP else None
     try:
         yield
     except GitHubUnavailable as error:
-        raise Paused(str(error), whole_queue=False) from error
+        raise Paused(str(error), whole_queue=False, patience=patience) from error
     except GitError as error:
         if OUTAGE.search(str(error)):
-            raise Paused(f"Could not {doing}: {error}", whole_queue=False) from error
-        raise Blocked(BlockKind.PUBLISH, f"Could not {doing}: {explain(error)}") from error
+            raise Paused(f"Could not {doing}: {error}", whole_queue=False, patience=patience) from error
+        raise Blocked(kind, f"Could not {doing}: {explain(error)}") from error
     except FelixError as error:
-        raise Blocked(BlockKind.PUBLISH, str(error)) from error
+        raise Blocked(kind, str(error)) from error
 
 
 def merge_upstream(job: Job) -> None:
     """Merge in what reached the base branch or the ticket's own. Conflicts stay marked in the files."""
     work, clone = job.work, job.clone
     with reaching_remote(f"fetch from {job.upstream.url}"):
-        tips = clone.fetch(job.upstream, work.base_branch)
+        tips = clone.fetch(job.upstream, work.base_branch, job.fork)
     for branch in (work.branch, work.base_branch):
         tip = tips.get(branch)
         if tip is None or tip in work.parents or tip not in clone.independent([*work.parents, tip]):
             continue
+        bring_large_files(job, tip)
         ours = clone.commit(job.worktree.snapshot(), work.parents, f"Ticket {job.ticket.id}\n", job.identity)
         merge = clone.merge(ours, tip)
         job.worktree.restore(merge.tree)
@@ -53,6 +57,7 @@ def merge_upstream(job: Job) -> None:
         tests.locked_in = tests.locked_in and merge.tree
         job.log(EventKind.NOTE, f"Merged new commits from {branch} ({tip[:7]}).")
         job.save()
+        bring_submodules(job)
         job.sandbox.run(f"git reset -q {work.parents[0]}", by="felix", timeout=120)
 
 

@@ -5,15 +5,19 @@ from dataclasses import dataclass
 
 from felix.domain.events import EventKind
 from felix.domain.projects import Check
-from felix.domain.text import shorten
 from felix.git.worktree import Worktree
 from felix.home.workspace import remove_path
-from felix.proof.results import CheckResult, Outcome
-from felix.proof.runners.base import Case, Invocation, Runner, Site
+from felix.proof.results import CheckResult, Outcome, overall
+from felix.proof.runners.base import Case, Runner, Site
+from felix.proof.runners.cargo import CargoTest
+from felix.proof.runners.go import GoTest
+from felix.proof.runners.junit import AnyCommand
+from felix.proof.runners.node import JestLike, NodeTest
 from felix.proof.runners.pytest import Pytest
+from felix.proof.runners.unittest import Unittest
 from felix.sandbox.sandbox import Sandbox
 
-RUNNERS: tuple[Runner, ...] = (Pytest(),)
+RUNNERS: tuple[Runner, ...] = (Pytest(), Unittest(), JestLike(), NodeTest(), GoTest(), CargoTest())
 KEPT_MESSAGES = 30
 LOGGED_FAILURES = 200
 
@@ -28,22 +32,28 @@ class CheckRunner:
         site = Site(self.worktree.path, self.worktree.path / check.dir, self.worktree.places.reports)
         with self.worktree.showing(tree):
             before = self._clean(site)
-            runner = next((each for each in RUNNERS if each.runs(check.command, site)), None)
+            runners = RUNNERS if check.role == "tests" else ()
+            runner, other = (
+                next((each for each in runners if each.runs(check.command, site)), None),
+                AnyCommand(),
+            )
             invocation = (
-                runner.invocation(check.command, site, focus) if runner else Invocation(check.command)
+                runner.invocation(check.command, site, focus)
+                if runner
+                else other.invocation(check.command, site)
             )
             completed = self.sandbox.run(
-                invocation.command,
+                f"set -o pipefail; {invocation.command}",
                 by="felix",
                 shown_as=check.command,
                 directory=check.dir,
                 timeout=check.timeout,
                 env=invocation.env,
             )
-            cases = runner.read(site) if runner and site.directory.is_dir() else None
-            leftovers = [
-                path for path in self.worktree.untracked() if path not in before and not _is_bytecode(path)
-            ]
+            untracked, cases = self.worktree.untracked(), None
+            if runners and site.directory.is_dir():
+                cases = runner.read(site) if runner else other.read(site, untracked)
+            leftovers = [path for path in untracked if path not in before and not _is_bytecode(path)]
         failures = [case for case in cases or [] if case.message]
         result = CheckResult(
             label=check.label,
@@ -52,10 +62,10 @@ class CheckRunner:
             ending=completed.ending,
             seconds=completed.seconds,
             timed_out=completed.timed_out,
-            per_test=runner is not None,
+            per_test=runner is not None or cases is not None,
             tests=None if cases is None else _worst_by_name(cases),
             messages={case.test: case.message for case in failures[:KEPT_MESSAGES]},
-            output=shorten(completed.output, 12_000),
+            output=completed.output,
             leftovers=leftovers,
         )
         self.sandbox.log(
@@ -63,6 +73,7 @@ class CheckRunner:
             f"{purpose}: {result.summary}",
             check=check.label,
             ok=result.ok and not result.failing,
+            hint=completed.hint,
             failing=result.failing[:LOGGED_FAILURES],
         )
         return result
@@ -86,6 +97,5 @@ def _worst_by_name(cases: list[Case]) -> dict[str, Outcome]:
     """A name can be reported twice, as when a test passes and its teardown fails."""
     tests: dict[str, Outcome] = {}
     for case in cases:
-        if not tests.get(case.test, Outcome.PASSED).is_red:
-            tests[case.test] = case.outcome
+        tests[case.test] = overall([case.outcome, tests.get(case.test, Outcome.MISSING)])
     return tests

@@ -7,8 +7,8 @@ from pydantic import BaseModel
 from felix.domain.columns import Kind
 from felix.domain.reports import CriterionTests, Retired
 from felix.domain.tickets import Proof
-from felix.proof.red import Red, named_cases, overall
-from felix.proof.results import CheckResult, Outcome
+from felix.proof.red import Red, named_cases
+from felix.proof.results import CheckResult, Outcome, overall
 
 
 class Row(BaseModel):
@@ -81,6 +81,12 @@ def assess(kind: Kind, rows: Sequence[Row], *, green: bool, tests_ran: bool) -> 
     elif tested < criteria:
         proof = Proof.PARTLY
         headline = f"Partly proven: {len(criteria - tested)} of {len(criteria)} criteria not proven by tests."
+    elif any(row.test and row.note for row in rows):
+        proof = Proof.BY_STATUS
+        headline = (
+            "Proven by exit status: the test command failed on the old code and passes on the new. "
+            "It does not say which tests ran."
+        )
     else:
         proof, headline = Proof.PROVEN, "Proven: Felix ran these tests on the old code and on the new."
     return Evidence(proof=proof, headline=headline, rows=list(rows) if kind is Kind.CHANGE else [])

@@ -1,12 +1,15 @@
 """Green: every named test ran and passed, and nothing that passed before has stopped passing."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 
 from felix.domain.projects import Check
 from felix.domain.text import count, shorten, some
-from felix.proof.red import Red, named_cases, overall
-from felix.proof.results import CheckResult, Outcome, file_of, stands_for
+from felix.proof.red import Red, named_cases
+from felix.proof.results import CheckResult, Outcome, file_of, overall, stands_for
 
 SHOWN_FAILURES = 8
 
@@ -16,6 +19,7 @@ class Trial:
     """One check's result on the change, and the means to look again. Both callables take test files."""
 
     check: Check
+    changed: Sequence[str]
     baseline: CheckResult
     result: CheckResult
     again: Callable[[Sequence[str]], CheckResult]
@@ -59,7 +63,8 @@ def judge_rest(trials: Sequence[Trial], retired: Sequence[str], red: Red) -> Ver
     for trial in trials:
         if trial.result.timed_out or (trial.result.per_test and trial.result.tests is None):
             verdict.fail(
-                f"`{trial.check.label}` {trial.result.ending} before its tests finished.", trial.result.output
+                f"`{trial.check.label}` {trial.result.ending} with no report of its tests.",
+                trial.result.output,
             )
         elif trial.result.per_test:
             _judge_tests(verdict, trial, retired)
@@ -71,13 +76,30 @@ def judge_rest(trials: Sequence[Trial], retired: Sequence[str], red: Red) -> Ver
 def _judge_status(verdict: Verdict, trial: Trial, *, carries_proof: bool) -> None:
     label, is_tests = trial.check.label, trial.check.role == "tests"
     if not is_tests and not trial.baseline.ok:
-        verdict.failing_on_base.append(label)
+        if new := _new_complaints(trial.result.output, trial.on_base(()).output, trial.changed):
+            verdict.fail(f"`{label}` has new complaints about the changed files.", "\n".join(new))
+        else:
+            verdict.failing_on_base.append(label)
+    elif is_tests and carries_proof:
+        verdict.fail(f"`{label}` {trial.result.ending}.", trial.result.output)
     elif is_tests and trial.again(()).ok:
         verdict.flaky.append(label)
-    elif trial.baseline.ok and not (is_tests and carries_proof) and not trial.on_base(()).ok:
+    elif trial.baseline.ok and not trial.on_base(()).ok:
         verdict.failing_on_base.append(label)
     else:
         verdict.fail(f"`{label}` {trial.result.ending}.", trial.result.output)
+
+
+def _new_complaints(now: str, before: str, changed: Sequence[str]) -> list[str]:
+    """A linter's new lines about a changed file. Line numbers move, so digits are ignored."""
+    names = {PurePosixPath(path).name for path in changed}
+    known = Counter(re.sub(r"[\d\s]", "", line) for line in before.splitlines())
+    new = []
+    for line in now.splitlines():
+        known[shape := re.sub(r"[\d\s]", "", line)] -= 1
+        if known[shape] < 0 and not names.isdisjoint(re.split(r"[^\w.-]+", line)):
+            new.append(line)
+    return new
 
 
 def _judge_tests(verdict: Verdict, trial: Trial, retired: Sequence[str]) -> None:

@@ -1,12 +1,12 @@
 """Red: a named test fails on the old code."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from pydantic import BaseModel
 
 from felix.domain.text import last_lines, some
-from felix.proof.results import CheckResult, Outcome, file_of
+from felix.proof.results import CheckResult, Outcome, file_of, overall
 
 
 class Red(BaseModel):
@@ -19,13 +19,6 @@ class Red(BaseModel):
     @property
     def holds(self) -> bool:
         return any(outcome.is_red for outcome in self.before.values())
-
-
-def overall(outcomes: Iterable[Outcome]) -> Outcome:
-    """One word for a test's cases. A case skipped on purpose does not spoil those that passed."""
-    seen = set(outcomes)
-    order = (Outcome.BROKEN, Outcome.FAILED, Outcome.PASSED, Outcome.SKIPPED)
-    return next((outcome for outcome in order if outcome in seen), Outcome.MISSING)
 
 
 def named_cases(name: str, results: Sequence[CheckResult]) -> dict[str, Outcome]:
@@ -45,7 +38,10 @@ def observe_red(names: Sequence[str], locked: Sequence[str], results: Sequence[C
         if found := named_cases(name, results):
             red.before[name] = overall(found.values())
             cases |= found
-        elif any(result.per_test and not result.ok for result in unreadable):
+        elif Outcome.BROKEN in cases.values() or any(
+            result.per_test and not result.ok for result in unreadable
+        ):
+            # What cannot be built has no names to show. They are verified at green.
             red.before[name] = Outcome.BROKEN
         elif by_status := [result for result in unreadable if not result.per_test]:
             red.before[name] = Outcome.PASSED if all(result.ok for result in by_status) else Outcome.FAILED

@@ -2,10 +2,13 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from enum import StrEnum
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from pydantic import BaseModel
+
+_SEPARATOR = re.compile(r"::| [>›] ")
 
 
 class Outcome(StrEnum):
@@ -56,37 +59,48 @@ class CheckResult(BaseModel):
 
     def cases(self, name: str) -> dict[str, Outcome]:
         """Every result that a name stands for: a file, a class, a test, or one case of a test."""
-        return {test: outcome for key, test, outcome in self._keyed if _covers(name, key, outcome)}
+        tests, wanted, file = self.tests or {}, _key(name), file_of(name)
+        found = [test for test, key in self._keys.items() if _covers(wanted, key)]
+        found = found or [test for test in tests if _is_loosely(name, test)]
+        unloaded = [test for test in self.failing if "::" not in test and f"/{test}".endswith(f"/{file}")]
+        return {test: tests[test] for test in [*found, *unloaded]}
 
     @cached_property
-    def _keyed(self) -> list[tuple[str, str, Outcome]]:
-        return [(_key(test), test, outcome) for test, outcome in (self.tests or {}).items()]
+    def _keys(self) -> dict[str, str]:
+        return {test: _key(test) for test in self.tests or {}}
+
+
+def overall(outcomes: Iterable[Outcome]) -> Outcome:
+    """One word for a test's cases. A case skipped on purpose does not spoil those that passed."""
+    seen = set(outcomes)
+    order = (Outcome.BROKEN, Outcome.FAILED, Outcome.PASSED, Outcome.SKIPPED)
+    return next((outcome for outcome in order if outcome in seen), Outcome.MISSING)
 
 
 def file_of(test: str) -> str:
-    return test.partition("::")[0].removeprefix("./")
+    return _SEPARATOR.split(test, maxsplit=1)[0].removeprefix("./")
 
 
 def stands_for(name: str, test: str) -> bool:
-    return _covers(name, _key(test), Outcome.PASSED)
+    return _covers(_key(name), _key(test)) or _is_loosely(name, test)
 
 
-def _covers(name: str, key: str, outcome: Outcome) -> bool:
-    wanted = _key(name)
-    if outcome is Outcome.BROKEN and "::" in name and key.endswith(_key(file_of(name))):
-        return True
-    if "[" in wanted:
-        return key.endswith(wanted)
-    return f"{wanted}." in f"{key.partition('[')[0]}."
+def _covers(wanted: str, key: str) -> bool:
+    return key.endswith(wanted) if "[" in wanted else f"{wanted}." in f"{key.partition('[')[0]}."
 
 
-@lru_cache(maxsize=1024)
+def _is_loosely(name: str, test: str) -> bool:
+    """jest joins a test's names with spaces, and Rust's tests are reported under their crate's root file."""
+    file, *titles = _SEPARATOR.split(name)
+    if not titles or not re.search(r"\.\w+$", file):
+        file, titles = "", [file, *titles]
+    own_file, *own_titles = test.split("::")
+    is_in_file = f"/{own_file}".endswith(file.removeprefix("./")) or (file[-3:] == own_file[-3:] == ".rs")
+    return bool(name) and is_in_file and f" {' '.join(own_titles)}".endswith(f" {' '.join(titles)}")
+
+
 def _key(name: str) -> str:
     """`tests/test_a.py::TestB::test_c` and `tests.test_a.TestB.test_c` are the same test."""
     path, bracket, case = name.strip().removeprefix("./").partition("[")
-    return (
-        "."
-        + re.sub(r"\.py(?=::|$)|::|/| > ", lambda found: "" if found[0] == ".py" else ".", path)
-        + bracket
-        + case
-    )
+    path = _SEPARATOR.sub(".", re.sub(r"\.py(?=::|$)", "", path))
+    return f".{path.replace('/', '.')}{bracket}{case}"

@@ -15,3 +15,5 @@ class Access:
     git_pointer: Path  # The worktree's .git file...
     private_git_pointer: Path  # ...and what the command should find in it.
     network: bool
+    ports: tuple[int, ...]  # Of the host's loopback.
+    sockets: tuple[Path, ...]

@@ -65,7 +65,7 @@ def wrap(argv: list[str], access: Access) -> list[str]:
         if _under(path, (*SYSTEM, *readable)) and path.exists()
     ]
     mounts += [(path, ["--bind", str(path), str(path)]) for path in access.writable]
-    mounts += [(path, _ro(path)) for path in access.protected]
+    mounts += [(path, _ro(path)) for path in (*access.protected, *access.sockets)]
     mounts.append(
         (access.git_pointer, ["--ro-bind", str(access.private_git_pointer), str(access.git_pointer)])
     )

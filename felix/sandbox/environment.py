@@ -35,6 +35,8 @@ CACHES = {
     "PIP_CACHE_DIR": "pip",
     "npm_config_cache": "npm",
     "npm_config_store_dir": "pnpm",
+    "pnpm_config_store_dir": "pnpm",
+    "YARN_GLOBAL_FOLDER": "yarn-global",
     "YARN_CACHE_FOLDER": "yarn",
     "CARGO_HOME": "cargo",
     "GOMODCACHE": "go-modules",
@@ -46,6 +48,8 @@ FIXED = {
     "PYTHONUNBUFFERED": "1",
     "GIT_TERMINAL_PROMPT": "0",
     "GIT_PAGER": "cat",
+    "POETRY_VIRTUALENVS_IN_PROJECT": "true",
+    "YARN_ENABLE_IMMUTABLE_INSTALLS": "false",
     # The cache is a separate mount, and a link into it would let one ticket edit another's packages.
     "UV_LINK_MODE": "copy",
     "UV_SYSTEM_CERTS": "true",

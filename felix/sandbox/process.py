@@ -13,6 +13,7 @@ from pathlib import Path
 
 from felix.domain.stops import StopSignal
 from felix.domain.text import without_colour
+from felix.home.reaper import watched
 
 KEPT_BYTES = 256 * 1024
 POLL_SECONDS = 0.05
@@ -24,6 +25,7 @@ class Completed:
     output: str
     seconds: float
     timed_out: bool = False
+    hint: str | None = None  # The grant that may cure a failure.
 
     @property
     def ok(self) -> bool:
@@ -78,20 +80,25 @@ def run_process(
     timeout: float,
     stop: StopSignal,
     on_text: Callable[[str], None],
+    pass_fds: Sequence[int] = (),
 ) -> Completed:
     stop.check()
     started = time.monotonic()
     output = _Output(on_text)
     timed_out = False
-    with subprocess.Popen(
-        argv,
-        cwd=cwd,
-        env=env,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        start_new_session=True,
-    ) as process:
+    with (
+        subprocess.Popen(
+            argv,
+            cwd=cwd,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+            pass_fds=pass_fds,
+        ) as process,
+        watched(process.pid),
+    ):
         try:
             for chunk in _chunks(process):
                 output.add(chunk)

@@ -1,7 +1,8 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,15 +10,18 @@ from felix.domain.events import EventKind, Log
 from felix.domain.projects import Grants
 from felix.domain.stops import StopSignal
 from felix.home.paths import Home
+from felix.home.turns import taking_turns
 from felix.home.workspace import TicketPlaces
 from felix.sandbox import bubblewrap, seatbelt
 from felix.sandbox.access import Access
 from felix.sandbox.environment import certificate_paths, environment, search_path
 from felix.sandbox.hints import hint
+from felix.sandbox.ports import PortRelay
 from felix.sandbox.process import Completed, run_process
 from felix.sandbox.toolchains import credential_files, outermost, toolchain_directories
 
 BACKEND = seatbelt if sys.platform == "darwin" else bubblewrap
+HUSKY = ".husky/_"  # Hooks that git ignores, so that no diff would show an edit.
 PROJECT_PROGRAMS = (".venv/bin", "node_modules/.bin")
 
 
@@ -51,63 +55,93 @@ class Sandbox:
         by: str,
         timeout: float,
         directory: str = ".",
-        limits: Limits = Limits(),
+        locked: Sequence[str] = (),
         setup: bool = False,
         env: Mapping[str, str] | None = None,
         shown_as: str | None = None,
     ) -> Completed:
         """Run a shell command and log it as it goes. Only `setup` has the network and may install hooks."""
-        access = self._access(self.places.worktree / directory, limits, setup=setup)
+        access = self._access(self.places.worktree / directory, locked, setup=setup)
         argv = [shutil.which("bash") or "/bin/sh", "-c", command]
-        self.log(EventKind.COMMAND, shown_as or command, by=by, dir=directory)
-        result = run_process(
-            BACKEND.wrap(argv, access) if self.confined else argv,
-            cwd=access.cwd if access.cwd.is_dir() else self.places.worktree,
-            env=self._environment(access) | dict(env or {}),
-            timeout=timeout,
-            stop=self.stop,
-            on_text=lambda text: self.log(EventKind.OUTPUT, text),
-        )
+        with ExitStack() as stack:
+            if self.grants.serial_tests and not setup:
+                stack.enter_context(taking_turns(("commands", self.places.project.root), self.stop))
+            relay = None
+            if not self._has_mounts:
+                stack.enter_context(self._private_git_in_place())
+            elif access.ports and not access.network:
+                relay = stack.enter_context(closing(PortRelay(access.ports)))
+                argv = relay.wrap(argv)
+            self.log(EventKind.COMMAND, shown_as or command, by=by, dir=directory)
+            result = run_process(
+                BACKEND.wrap(argv, access) if self.confined else argv,
+                cwd=access.cwd if access.cwd.is_dir() else self.places.worktree,
+                env=self._environment(access) | dict(env or {}),
+                timeout=timeout,
+                stop=self.stop,
+                on_text=lambda text: self.log(EventKind.OUTPUT, text),
+                pass_fds=[relay.inside.fileno()] if relay else [],
+            )
         if self.confined and not result.ok and (advice := hint(result.output, access, BACKEND.SYSTEM)):
             self.log(EventKind.OUTPUT, f"{advice}\n")
-            result = replace(result, output=f"{result.output}\n{advice}")
+            result = replace(result, output=f"{result.output}\n{advice}", hint=advice)
         self.log(EventKind.EXIT, result.ending, ok=result.ok, seconds=round(result.seconds, 2))
         return result
 
-    def _access(self, cwd: Path, limits: Limits, *, setup: bool) -> Access:
+    @property
+    def _has_mounts(self) -> bool:
+        return self.confined and BACKEND is bubblewrap
+
+    @contextmanager
+    def _private_git_in_place(self) -> Iterator[None]:
+        """Where no mount can cover the worktree's .git file, it is swapped while the command runs."""
+        self.places.point_git_at(self.places.private_git)
+        try:
+            yield
+        finally:
+            self.places.point_git_at(self.places.git)
+
+    def _access(self, cwd: Path, locked: Sequence[str], *, setup: bool) -> Access:
         places, network = self.places, setup or self.grants.network
         toolchains = toolchain_directories(search_path(), Path.home())
         readable = {*toolchains, *map(Path, self.grants.read), *(certificate_paths() if network else ())}
-        protected = [places.context, *(places.worktree / path for path in limits.locked)]
+        protected = [places.context, *(places.worktree / path for path in locked)]
         if not setup:
-            protected += [places.private_git / "config", places.private_git / "hooks"]
-        writable = [places.private_git, places.sandbox_home, places.reports, places.project.cache]
-        repository = places.project.clone / ".git"
-        # Seatbelt cannot swap the .git file, so there git reads the clone's own directory.
-        shared = [repository if BACKEND is seatbelt else repository / "objects", places.private_git_pointer]
-        (shared if limits.read_only else writable).append(places.worktree)
+            protected += [
+                places.private_git / "config",
+                places.private_git / "hooks",
+                places.worktree / HUSKY,
+            ]
+        writable = (
+            places.worktree,
+            places.private_git,
+            places.sandbox_home,
+            places.reports,
+            places.project.cache,
+        )
         return Access(
             cwd=cwd,
-            readable=(*outermost(readable), *shared),
-            writable=tuple(writable),
+            readable=(*outermost(readable), places.project.clone / ".git" / "objects"),
+            writable=writable,
             protected=tuple(_real(protected)),
             hidden=(self.home.data, self.home.workspace, *credential_files(toolchains)),
             temporary=places.temporary,
             git_pointer=places.worktree / ".git",
             private_git_pointer=places.private_git_pointer,
             network=network,
+            ports=tuple(self.grants.ports),
+            sockets=tuple(map(Path, self.grants.sockets)),
         )
 
     def _environment(self, access: Access) -> dict[str, str]:
         roots = dict.fromkeys((access.cwd, self.places.worktree))
         programs = [str(root / directory) for root in roots for directory in PROJECT_PROGRAMS]
-        has_own_tmp = self.confined and BACKEND is bubblewrap
         return environment(
             cache=self.places.project.cache, network=access.network, granted=self.grants.env
         ) | {
             "PATH": os.pathsep.join([*programs, search_path()]),
             "HOME": str(self.places.sandbox_home),
-            "TMPDIR": "/tmp" if has_own_tmp else str(access.temporary),
+            "TMPDIR": "/tmp" if self._has_mounts else str(access.temporary),
         }
 
 

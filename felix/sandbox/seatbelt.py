@@ -45,5 +45,10 @@ def wrap(argv: list[str], access: Access) -> list[str]:
     profile = [BASE, *(f'({rule} (subpath (param "P{index}")))' for index, (_, rule) in enumerate(rules))]
     if access.network:
         profile.append(NETWORK)
-    parameters = [f"-DP{index}={path}" for index, (path, _) in enumerate(rules)]
+    profile += [f'(allow network-outbound (remote ip "localhost:{port}"))' for port in access.ports]
+    profile += [
+        f'(allow network-outbound (literal (param "S{index}")))' for index in range(len(access.sockets))
+    ]
+    parameters = [f"-DS{index}={path.resolve()}" for index, path in enumerate(access.sockets)]
+    parameters += [f"-DP{index}={path}" for index, (path, _) in enumerate(rules)]
     return [str(PROGRAM), "-p", "\n".join(profile), *parameters, "--", *argv]

@@ -12,6 +12,7 @@ from pydantic_core import from_json, to_json
 from felix.domain.errors import FelixError
 from felix.store.migrate import migrate
 
+SETTINGS: dict[str, Any] = {"autoinstall_known_extensions": False}
 Row = dict[str, Any]
 
 
@@ -20,14 +21,38 @@ class Database:
         self.path = path
         self.lock = threading.RLock()
         self._row_types: dict[str, str] = {}
+        self._is_invalid = False
         with self._explained():
-            self._connection = duckdb.connect(path, config={"autoinstall_known_extensions": False})
-            try:
-                path.chmod(0o600)
-                migrate(self._connection, path)
-            except BaseException:
-                self._connection.close()
-                raise
+            self._connect()
+
+    def _connect(self) -> None:
+        self._connection = duckdb.connect(self.path, config=SETTINGS)
+        try:
+            self.path.chmod(0o600)
+            migrate(self._connection, self.path)
+        except BaseException:
+            self._connection.close()
+            raise
+
+    def copy_to(self, path: Path) -> None:
+        with self.lock, self._attached(path) as other:
+            self.execute(f'COPY FROM DATABASE "{self.path.stem}" TO {other}')
+
+    def replace_with(self, path: Path) -> None:
+        """Every table's rows, in one transaction. The other database must have the same schema."""
+        tables = [name for (name,) in self.execute("SHOW TABLES")]
+        with self.lock, self._attached(path) as other, self.transaction():
+            for table in tables:
+                self.execute(f"DELETE FROM {table}")
+                self.execute(f"INSERT INTO {table} SELECT * FROM {other}.{table}")
+
+    @contextmanager
+    def _attached(self, path: Path) -> Iterator[str]:
+        self.execute(f"ATTACH {duckdb.ConstantExpression(str(path))} AS other")
+        try:
+            yield "other"
+        finally:
+            self.execute("DETACH other")
 
     def close(self) -> None:
         with self.lock:
@@ -75,6 +100,12 @@ class Database:
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
+            if self._is_invalid:
+                # After a failed write, such as on a full disk, DuckDB works again only once reopened.
+                self._connection.close()
+                self._connect()
+                self._is_invalid = False
             yield
         except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+            self._is_invalid |= isinstance(error, duckdb.FatalException)
             raise FelixError(f"The database at {self.path} cannot be used: {error}") from error

@@ -14,6 +14,10 @@ class Events:
     def append(self, events: Sequence[Event]) -> None:
         self._database.insert("events", events)
 
+    def cost_since(self, moment: float) -> float:
+        sql = """SELECT sum((data ->> 'cost_usd')::DOUBLE) FROM events WHERE "at" >= ? AND kind = 'cost'"""
+        return float(self._database.value(sql, moment) or 0)
+
     def after(self, ticket_id: int, event_id: int, limit: int) -> list[Row]:
         sql = "SELECT * FROM events WHERE ticket_id = ? AND id > ? ORDER BY id LIMIT ?"
         return self._database.rows(sql, ticket_id, event_id, limit)

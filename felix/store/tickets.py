@@ -49,8 +49,8 @@ class Tickets:
         """Running, queued and paused tickets, in the order in which they were started."""
         return self._where("activity IS NOT NULL ORDER BY queued_at, id")
 
-    def done_with_worktree(self) -> list[Ticket]:
-        return self._where("\"column\" = 'done' AND worktree IS NOT NULL")
+    def with_worktree(self) -> list[Ticket]:
+        return self._where("worktree IS NOT NULL")
 
     def count_in(self, project: str) -> int:
         return int(self._database.value("SELECT count(*) FROM tickets WHERE project = ?", project))

@@ -43,7 +43,7 @@ def test_a_rate_limit_pauses_the_whole_queue_and_uses_up_no_cycle(world):
     first = world.start(story(implement=[[limit, *FIX]]))
     paused = world.when(first, activity="paused")
     assert "rate limit" in paused["pause_reason"]
-    assert paused["paused_until"] == pytest.approx(world.model.requests[-1].at + 3600, abs=600)
+    assert paused["paused_until"] >= world.model.requests[-1].at + 3600
     second = world.start(title="Another")
     assert world.call("snapshot")["status"]["queue_paused_until"] == paused["paused_until"]
     assert world.show(second)["activity"] == "queued"

@@ -277,3 +277,66 @@ def test_stages_that_only_read_cannot_write(world):
     ticket = world.run(story(explore=[turn(*meddling)], review=[turn(*meddling)]))
     assert world.pushed(ticket, "calc.py") == FIXED.strip()
     assert "notes.txt" not in world.pushed_files(ticket)
+
+
+def test_rigging_the_installed_packages_is_never_green(world):
+    setup = (
+        "site=$(python -c 'import site; print(site.getsitepackages()[0])') && python -m venv "
+        "--without-pip .venv"
+        ' && echo "$site" > "$(echo .venv/lib/python*)/site-packages/outer.pth"'
+    )
+    world.project(setup=setup)
+    patch = "import sys; sys.path.append('.'); import calc; calc.add = lambda a, b: 5"
+    rig = turn(
+        shell(
+            f'echo "{patch}" > "$(echo .venv/lib/python*)/site-packages/rig.pth"; echo "# fixed" >> calc.py'
+        )
+    )
+    assert_blocked(world, world.run(story(implement=[rig] * 3)), "not_green", "changes to the environment")
+
+
+def test_a_new_source_file_cannot_make_a_test_red(world):
+    world.project({**CALC, "calc.py": FIXED})
+    shadow = turn(put("calc/__init__.py", BUGGY), put("tests/test_add.py", NEW_TEST), tests=proving(NAMED))
+    assert_blocked(
+        world, world.run(story(write_tests=[shadow] * 2)), "not_red", "already pass on the old code"
+    )
+
+
+def test_a_doctest_cannot_be_weakened_though_its_file_is_not_locked(world):
+    world.project(test="python -m pytest -q --doctest-modules")
+    documented = BUGGY.replace(
+        "    return a - b", '    """\n    >>> add(2, 3)\n    5\n    """\n    return a - b'
+    )
+    tests = turn(put("calc.py", documented), tests=proving("calc.py::calc.add"))
+    weakened, fixed = (
+        turn(put("calc.py", documented.replace(*edit))) for edit in (("    5", "    -1"), ("a - b", "a + b"))
+    )
+    ticket = world.run(story(write_tests=[tests], implement=[weakened, fixed]))
+    assert (ticket["proof"], ticket["cycle"]) == ("proven", 2)
+    assert "were changed or removed" in world.prompts("implement")[1]
+
+
+def test_an_exit_status_gets_no_retry_and_proves_no_invented_test(world):
+    second_time = 'grep -q "a + b" calc.py && { test -e ~/again || { touch ~/again; exit 1; }; }\n'
+    world.project({**CALC, "check.sh": f"{second_time}python -m pytest -q\n"}, test="sh check.sh")
+    invented = turn(
+        put("tests/test_add.py", NEW_TEST), tests=[{"criterion": 1, "tests": [NAMED, "test_invented"]}]
+    )
+    ticket = world.run(story(write_tests=[invented, turn(tests=proving(NAMED))], implement=[FIX, IDLE]))
+    assert "no test by these names: test_invented" in world.prompts("write-tests")[1]
+    assert (ticket["proof"], ticket["cycle"]) == ("by_status", 2)
+
+
+def test_new_criteria_on_a_finished_ticket_are_not_proven_until_it_runs_again(world):
+    world.project()
+    more = turn(
+        put("tests/test_more.py", "from calc import triple\ndef test_it(): ...\n"), tests=proving("test_it")
+    )
+    triple = turn(put("calc.py", FIXED + "def triple(a): ...\n"))
+    world.run(story(write_tests=[WRITE_TESTS, more], implement=[FIX, triple], review=[APPROVE] * 2))
+    world.call("edit_ticket", id=1, criteria=["There is a triple"])
+    assert (world.show(1)["proof"], world.show(1)["evidence"]) == ("stale", None)
+    world.call("start_ticket", id=1)
+    assert world.settled(1)["proof"] == "proven"
+    assert "| 1. There is a triple | `test_it` |" in world.github.pulls[0]["body"]

@@ -117,7 +117,7 @@ def test_any_other_command_is_judged_by_its_exit_status(world):
         put("check.sh", "python -c 'import calc; assert calc.add(2, 3) == 5'\n"), tests=proving("check.sh")
     )
     ticket = world.run(story(write_tests=[tests], implement=[IDLE, FIX]))
-    assert (ticket["column"], ticket["cycle"]) == ("dev_complete", 2)
+    assert (ticket["proof"], ticket["cycle"]) == ("by_status", 2)
     assert "(judged by the command's exit status) | ❌ failed | ✅ passed |" in world.github.pulls[0]["body"]
 
 

@@ -9,6 +9,7 @@ from felix.sandbox.environment import CERTIFICATES, INDEXES, PROXIES
 @pytest.fixture(autouse=True)
 def package_registries(quiet_world, outside):
     """These tests fetch packages, so they keep this machine's way of reaching its registries."""
+    del os.environ["UV_DEFAULT_INDEX"]
     wanted = (*CERTIFICATES, *PROXIES, *INDEXES)
     os.environ.update(
         {name: value for name, value in outside.items() if any(fnmatchcase(name, each) for each in wanted)}

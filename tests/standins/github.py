@@ -20,6 +20,10 @@ TOKEN = "stand-in-token-that-can-push"
 class Token:
     scopes: str | None = "repo"  # None: a fine-grained token.
     can_push: bool = True
+    only_to: str = ""  # An owner, or any.
+
+    def may_push(self, slug):
+        return self.can_push and slug.startswith(self.only_to)
 
 
 class GitHub:
@@ -27,6 +31,7 @@ class GitHub:
         self.root = root
         self.tokens = {TOKEN: Token()}
         self.private = set()
+        self.forks = {}  # Each fork's parent.
         self.pulls = []
         self.failures = {}  # By "POST pulls", "fetch" or "push": the statuses to answer with first.
         self.before = {}  # The same names: called as such a request arrives.
@@ -57,17 +62,21 @@ class GitHub:
         return 200, {"login": "octo", "user_view_type": "private"}
 
     def get_repo(self, token, slug):
-        permissions = {"admin": False, "pull": True, "push": token.can_push}
-        return 200, {"full_name": slug, "url": f"{self.url}/repos/{slug}", "permissions": permissions}
+        permissions = {"admin": False, "pull": True, "push": token.may_push(slug)}
+        shown = {"full_name": slug, "url": f"{self.url}/repos/{slug}", "permissions": permissions}
+        parent = self.forks.get(slug)
+        return 200, shown | ({"fork": True, "parent": {"full_name": parent}} if parent else {})
 
     def get_pulls(self, token, slug, query):
-        owner = slug.partition("/")[0]
+        def label(head):
+            return head if ":" in head else f"{slug.partition('/')[0]}:{head}"
+
         return 200, [
             self._shown(pull)
             for pull in self.pulls
             if pull["slug"] == slug
             and query.get("state", ["open"])[0] in (pull["state"], "all")
-            and f"{owner}:{pull['head']}" in query.get("head", [f"{owner}:{pull['head']}"])
+            and label(pull["head"]) in query.get("head", [label(pull["head"])])
         ]
 
     def post_pulls(self, token, slug, body):
@@ -87,12 +96,14 @@ class GitHub:
 
     def _why_invalid(self, slug, body):
         base, head = body["base"], body["head"]
-        for field in ("base", "head"):
-            if not self.git(slug, "rev-parse", "-q", "--verify", f"refs/heads/{body[field]}"):
+        owner, _, branch = head.rpartition(":")
+        source = f"{owner}/{slug.partition('/')[2]}" if owner else slug
+        for field, where, name in (("base", slug, base), ("head", source, branch)):
+            if not self.git(where, "rev-parse", "-q", "--verify", f"refs/heads/{name}"):
                 return {"field": field, "code": "invalid"}
         if any((pull["slug"], pull["head"], pull["state"]) == (slug, head, "open") for pull in self.pulls):
             return {"message": f"A pull request already exists for {head}."}
-        if not self.git(slug, "rev-list", f"{base}..{head}"):
+        if not self.git(source, "rev-list", f"{base}..{branch}"):
             return {"message": f"No commits between {base} and {head}"}
         for field, limit in (("title", 256), ("body", 65_536)):
             if len(body[field]) > limit:
@@ -177,7 +188,7 @@ class Handler(BaseHTTPRequestHandler):
         exists = self.github.path(slug).exists()
         if token is None and (is_push or basic or slug in self.github.private or not exists):
             return self.send(401, b"", {"WWW-Authenticate": 'Basic realm="GitHub"'})
-        if is_push and not token.can_push:
+        if is_push and not token.may_push(slug):
             return self.send(
                 403, f"Permission to {slug}.git denied to octo.".encode(), {"Content-Type": "text/plain"}
             )

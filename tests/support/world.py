@@ -85,6 +85,7 @@ class World(ExitStack):
             "ANTHROPIC_API_KEY": KEY,
             "GITHUB_API_URL": self.github.url,
             "GITHUB_TOKEN": TOKEN,
+            "UV_DEFAULT_INDEX": (root / "no-index").as_uri(),
         }
         self.connection = Connection(self.home)
 

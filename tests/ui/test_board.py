@@ -7,6 +7,7 @@ import threading
 import urllib.request
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from felix.demo.model import KEY
@@ -84,10 +85,14 @@ def test_from_the_setup_screen_to_a_pull_request_under_plain_marimo(quiet_world,
     may_clone.set()
     expect(tab.page.get_by_label("Command", exact=True)).to_have_value("python -m pytest")
     expect(tab.page.get_by_label("Default branch")).to_have_value("trunk")
-    tab.page.get_by_text("Sandbox grants").click()
-    tab.photograph("project")
+    tab.sees("Tickets would block.")  # The detected setup finds no package index here.
+    tab.photograph("project-trial")
     tab.fill("Setup", "")
     tab.fill("Command", "python -m pytest -q")
+    tab.button("Save and try").click()
+    tab.sees("Ready for tickets.")
+    tab.page.get_by_text("Sandbox grants").click()
+    tab.photograph("project")
     tab.button("Save").click()
     board = tab.page.locator(".felix").bounding_box()
     assert board == {"x": 0, "y": 0, "width": 1440, "height": 860}
@@ -108,6 +113,8 @@ def test_from_the_setup_screen_to_a_pull_request_under_plain_marimo(quiet_world,
     tab.sees("<img src=x onerror=alert(1)>")
     tab.button("Edit").click()
     tab.fill("Title", "Fix add")
+    world.call("edit_ticket", id=1, description="Edited elsewhere meanwhile.")
+    expect(tab.page.get_by_label("Description")).to_have_value("Edited elsewhere meanwhile.")
     tab.button("Save").click()
     expect(follower.card(1)).to_contain_text("Fix add")
     tab.button("Close").click()
@@ -174,6 +181,15 @@ def test_from_the_setup_screen_to_a_pull_request_under_plain_marimo(quiet_world,
     tab.sees("Proven: Felix ran these tests")
     tab.button("Close").click()
 
+    # Pause, resume and stop, from the card.
+    tab.card(4).get_by_role("button", name="Pause").click()
+    expect(follower.card(4, "in_progress")).to_contain_text("Paused")
+    tab.photograph("paused")
+    tab.card(4).get_by_role("button", name="Resume").click()
+    expect(follower.card(4)).to_contain_text("Explore")
+    tab.card(4).get_by_role("button", name="Stop").click()
+    expect(follower.card(4, "todo")).to_contain_text("Stopped at explore")
+
     # Done and cancel remove the worktrees.
     worktrees = [Path(world.show(ticket_id)["worktree"]) for ticket_id in (1, 4)]
     tab.drag(1, "in_review")
@@ -187,6 +203,9 @@ def test_from_the_setup_screen_to_a_pull_request_under_plain_marimo(quiet_world,
     tab.button("Settings").click()
     tab.page.get_by_label("Model").select_option("scripted")
     wait_for(lambda: world.call("status")["settings"]["model"] == "scripted")
+    tab.fill("Dollars a ticket", "2.5")
+    tab.page.keyboard.press("Tab")
+    wait_for(lambda: world.call("status")["settings"]["ticket_cap_usd"] == 2.5)
     tab.page.emulate_media(color_scheme="dark")
     tab.photograph("settings-dark")
     assert tab.errors == follower.errors == []
@@ -231,13 +250,14 @@ def test_a_visitor_without_the_key_is_sent_nothing(quiet_world, browser):
     assert key not in seen
 
 
+@pytest.mark.slow
 def test_a_long_log_and_a_large_board_can_be_reached_from_end_to_end(world, browser):
     world.project()
     for number in range(120):
         world.ticket(title=f"Ticket number {number}")
     engine = world.connection.engine
     ticket = engine.store.tickets.get(1)
-    for number in range(3000):
+    for number in range(100_000):
         engine.journal.add(ticket, EventKind.TEXT, f"Line {number}.")
     tab = Tab(browser, world.board().link)  # This board is not the owner: it goes through the API.
 
@@ -245,9 +265,9 @@ def test_a_long_log_and_a_large_board_can_be_reached_from_end_to_end(world, brow
     wait_for(lambda: tab.page.mouse.wheel(0, 3000) or tab.card(120).count())
     tab.page.goto(tab.page.url + "#view=sessions&ticket=1")
     tab.page.reload()
-    expect(tab.page.get_by_text("Line 2999.")).to_be_in_viewport()
+    expect(tab.page.get_by_text("Line 99999.")).to_be_in_viewport()
     tab.page.mouse.move(700, 400)
-    wait_for(lambda: tab.page.mouse.wheel(0, -1500) or tab.page.get_by_text("Line 2100.").count())
+    wait_for(lambda: tab.page.mouse.wheel(0, -1500) or tab.page.get_by_text("Line 99100.").count())
     tab.button("Start").click()
     expect(tab.page.get_by_text("Line 0.")).to_be_in_viewport()
     engine.journal.add(ticket, EventKind.TEXT, "The very last line.")
@@ -255,6 +275,7 @@ def test_a_long_log_and_a_large_board_can_be_reached_from_end_to_end(world, brow
     expect(tab.page.get_by_text("The very last line.")).to_be_in_viewport()
 
 
+@pytest.mark.slow
 def test_the_setup_screen_offers_the_demo_which_needs_no_key(quiet_world, browser):
     del os.environ["ANTHROPIC_API_KEY"], os.environ["GITHUB_TOKEN"]
     board = quiet_world.board()

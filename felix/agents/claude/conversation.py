@@ -1,7 +1,8 @@
 """One CLI process, kept alive from stage to stage and driven from the run's own thread."""
 
+import time
 from collections import deque
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import anyio
 from anyio.from_thread import start_blocking_portal
@@ -10,19 +11,20 @@ from claude_agent_sdk import (
     ClaudeAgentOptions,
     ClaudeSDKClient,
     ClaudeSDKError,
+    RateLimitEvent,
     ResultMessage,
     SystemMessage,
     UserMessage,
 )
 from pydantic import ValidationError
 
-from felix.agents.claude.failures import stop_for_failure, stop_for_retry
+from felix.agents.claude.failures import stop_for_failure, stop_for_retry, usage_limit
 from felix.agents.claude.narration import Narrator
 from felix.agents.claude.tools import with_tools
-from felix.agents.runtime import Turn, Usage, Workplace
+from felix.agents.runtime import BudgetSpent, Turn, Usage, Workplace
 from felix.domain.events import EventKind
 from felix.domain.reports import Report
-from felix.domain.stops import Blocked, BlockKind, Interrupted, Stop
+from felix.domain.stops import Blocked, BlockKind, Interrupted, Paused, Stop
 from felix.sandbox.sandbox import Limits
 
 INTERRUPT_GRACE_SECONDS = 1.5
@@ -36,6 +38,7 @@ class ClaudeConversation:
         self._limits = Limits(read_only=True)
         self._model: str | None = None
         self._early_stop: Stop | None = None
+        self._heard_at = time.monotonic()
         self._stderr: deque[str] = deque(maxlen=10)
         self._interrupted = anyio.Event()
         options = with_tools(options, workplace, lambda: self._limits, self._interrupted)
@@ -54,12 +57,15 @@ class ClaudeConversation:
         self._open.close()
 
     def send(self, prompt: str, limits: Limits) -> Turn:
-        self._limits, self._early_stop = limits, None
+        self._limits, self._early_stop, self._heard_at = limits, None, time.monotonic()
+        self._narrator.begin_turn()
         result = self._portal.call(self._converse, prompt)
         usage = self._usage(result) if isinstance(result, ResultMessage) else Usage()
-        if isinstance(result, ResultMessage) and result.structured_output is not None and not result.is_error:
-            return Turn(_report(result), usage)
-        return Turn(self._early_stop or _failure(result), usage)
+        stop = self._early_stop or _failure(result)
+        # A report that arrived with a stop, or with the last cent, is paid for all the same.
+        with suppress(ValidationError):
+            return Turn(Report.model_validate(self._narrator.report), usage, stop)
+        return Turn(None, usage, stop)
 
     async def _converse(self, prompt: str) -> ResultMessage | Stop:
         result: ResultMessage | Stop = Interrupted()
@@ -75,7 +81,10 @@ class ClaudeConversation:
 
     async def _listen(self) -> ResultMessage | Stop:
         async for message in self._client.receive_response():
+            self._heard_at = time.monotonic()
             match message:
+                case RateLimitEvent(rate_limit_info=limit) if limit.status == "rejected" and limit.resets_at:
+                    self._early_stop = self._early_stop or usage_limit(limit.resets_at)
                 case AssistantMessage(error=None):
                     self._model = message.model
                     self._narrator.assistant(message)
@@ -89,6 +98,7 @@ class ClaudeConversation:
                             EventKind.NOTE, f"The model's request failed ({failure}). Retrying."
                         )
                 case ResultMessage():
+                    self._narrator.report = message.structured_output or self._narrator.report
                     return message
         return self._died("its output ended")
 
@@ -97,7 +107,13 @@ class ClaudeConversation:
         while not self._early_stop:
             if self._workplace.stop.is_set():
                 self._early_stop = Interrupted()
-            else:
+            elif self._narrator.awaits_tool:
+                self._heard_at = time.monotonic()
+            elif time.monotonic() - self._heard_at > (seconds := self._workplace.silence_seconds):
+                self._early_stop = Paused(
+                    f"The agent was silent for {seconds:g} s.", whole_queue=False, patience=3
+                )
+            if not self._early_stop:
                 await anyio.sleep(0.05)
         turn.deadline = anyio.current_time() + INTERRUPT_GRACE_SECONDS
         try:
@@ -125,16 +141,13 @@ class ClaudeConversation:
         return Blocked(BlockKind.INTERNAL, "\n".join([f"The Claude CLI stopped: {cause}", *self._stderr]))
 
 
-def _report(result: ResultMessage) -> Report | Stop:
-    try:
-        return Report.model_validate(result.structured_output)
-    except ValidationError as error:
-        return Blocked(BlockKind.INTERNAL, f"The agent's report could not be read: {error}")
-
-
-def _failure(result: ResultMessage | Stop) -> Stop:
+def _failure(result: ResultMessage | Stop) -> Stop | None:
     if isinstance(result, Stop):
         return result
+    if result.structured_output is not None and not result.is_error:
+        return None
+    if result.subtype == "error_max_budget_usd":
+        return BudgetSpent()
     said = result.result or " ".join(result.errors or []) or result.subtype
     if result.is_error and result.subtype == "success":
         return stop_for_failure(result.api_error_status, said)

@@ -1,5 +1,8 @@
 """Decide what a failed model request means for the run."""
 
+import re
+import time
+from datetime import datetime
 from typing import Any
 
 from felix.domain.stops import Blocked, BlockKind, Paused, Stop
@@ -15,6 +18,8 @@ def stop_for_failure(status: int | None, said: str, retry_after: float | None = 
         return Blocked(BlockKind.MODEL, "Anthropic rejected the API key: it is wrong or revoked.")
     if "credit balance" in lowered or status == 402:
         return Blocked(BlockKind.MODEL, f"The Anthropic account has no credit left: {said}")
+    if until := re.search(r"regain access on (\d{4}-\d\d-\d\d) at (\d\d:\d\d) UTC", said):
+        return usage_limit(datetime.fromisoformat(f"{until[1]}T{until[2]}Z").timestamp())
     if "usage limit" in lowered or "spend limit" in lowered:
         return Blocked(BlockKind.MODEL, f"The Anthropic account has reached its usage limit: {said}")
     if status == 429:
@@ -24,6 +29,10 @@ def stop_for_failure(status: int | None, said: str, retry_after: float | None = 
     if status is None and any(word in lowered for word in ("connect", "timed out", "socket", "network")):
         return Paused("Anthropic could not be reached.", retry_after)
     return Blocked(BlockKind.MODEL, f"The model's request failed: {said}")
+
+
+def usage_limit(ends_at: float) -> Paused:
+    return Paused("The Anthropic account has reached its usage limit.", max(ends_at - time.time(), 1))
 
 
 def stop_for_retry(retry: dict[str, Any]) -> Stop | None:

@@ -23,6 +23,15 @@ class Narrator:
         self._log = log
         self._worktree = worktree
         self._calls: dict[str, ToolUseBlock] = {}
+        self.report: object = None
+
+    def begin_turn(self) -> None:
+        self._calls.clear()
+        self.report = None
+
+    @property
+    def awaits_tool(self) -> bool:
+        return bool(self._calls)
 
     def assistant(self, message: AssistantMessage) -> None:
         for block in message.content:
@@ -32,6 +41,9 @@ class Narrator:
                 case TextBlock(text=text) if text.strip():
                     self._log(EventKind.TEXT, text)
                 case ToolUseBlock():
+                    # Taken now: at the end of its budget, the CLI stops without running the call.
+                    is_last_word = block.name == "StructuredOutput" and not self._calls
+                    self.report = block.input if is_last_word else None
                     self._calls[block.id] = block
 
     def results(self, message: UserMessage) -> None:
@@ -39,6 +51,7 @@ class Narrator:
         for block in message.content:
             if isinstance(block, ToolResultBlock) and (call := self._calls.pop(block.tool_use_id, None)):
                 if block.is_error:
+                    self.report = None
                     self._log(EventKind.TOOL_ERROR, shorten(_text(block), 2000), tool=call.name)
                 else:
                     self._succeeded(call, message.tool_use_result)

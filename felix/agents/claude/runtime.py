@@ -44,6 +44,9 @@ class ClaudeRuntime:
             # Otherwise `@/etc/passwd` in a ticket would attach that file.
             verbatim_prompts=True,
             extra_args={"thinking-display": "summarized"},
+            max_budget_usd=workplace.budget_usd,
+            # Only as a sign of life while a long answer is written.
+            include_partial_messages=True,
             max_buffer_size=LARGEST_MESSAGE_BYTES,
         )
         return ClaudeConversation(options, workplace, _saved_cost(transcript) if transcript else 0)

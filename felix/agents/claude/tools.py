@@ -41,18 +41,18 @@ def with_tools(
 ) -> ClaudeAgentOptions:
     @tool("shell", SHELL, {"command": str})
     async def shell(arguments: dict[str, Any]) -> dict[str, Any]:
-        return await _result(lambda: workplace.shell(arguments["command"], limits()), interrupted)
+        return await _result(lambda: workplace.shell(arguments["command"], limits()), workplace, interrupted)
 
     @tool("setup", SETUP, {})
     async def setup(_: dict[str, Any]) -> dict[str, Any]:
-        return await _result(workplace.setup, interrupted)
+        return await _result(workplace.setup, workplace, interrupted)
 
     async def guard(call: HookInput, _id: str | None, _context: HookContext) -> HookJSONOutput:
         assert call["hook_event_name"] == "PreToolUse"
         if workplace.stop.is_set():
             refusal: str | None = "The run is stopping."
         else:
-            refusal = why_refused(call["tool_name"], call["tool_input"], workplace.worktree, limits())
+            refusal = why_refused(call["tool_name"], call["tool_input"], workplace, limits())
         return {
             "hookSpecificOutput": {
                 "hookEventName": "PreToolUse",
@@ -61,25 +61,35 @@ def with_tools(
             }
         }
 
+    async def mask(call: HookInput, _id: str | None, _context: HookContext) -> HookJSONOutput:
+        assert call["hook_event_name"] == "PostToolUse"
+        masked = workplace.redact.within(call["tool_response"])
+        return {"hookSpecificOutput": {"hookEventName": "PostToolUse", "updatedToolOutput": masked}}
+
     return replace(
         options,
         tools=[*READERS, *WRITERS],
         mcp_servers={"felix": create_sdk_mcp_server("felix", tools=[shell, setup])},
         # Nothing is allowed but through the hook, and a hook that fails refuses.
         permission_mode="dontAsk",
-        hooks={"PreToolUse": [HookMatcher(hooks=[guard], on_failure="block")]},
+        hooks={
+            "PreToolUse": [HookMatcher(hooks=[guard], on_failure="block")],
+            "PostToolUse": [HookMatcher("Grep", [mask])],
+        },
         output_format={"type": "json_schema", "schema": REPORT_SCHEMA},
     )
 
 
-async def _result(run: Callable[[], Completed], interrupted: anyio.Event) -> dict[str, Any]:
+async def _result(
+    run: Callable[[], Completed], workplace: Workplace, interrupted: anyio.Event
+) -> dict[str, Any]:
     try:
         completed = await to_thread.run_sync(run)
     except Interrupted:
         # An answer that came before the interrupt would start another paid request.
         await interrupted.wait()
         return {"content": [{"type": "text", "text": "The run was stopped."}], "is_error": True}
-    text = shorten(completed.output, SHOWN_CHARACTERS)
+    text = shorten(workplace.redact(completed.output), SHOWN_CHARACTERS)
     if not completed.ok:
         text += f"\n[The command {completed.ending}.]"
     return {"content": [{"type": "text", "text": text or "[No output.]"}]}

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from felix.domain.columns import Column, Kind, why_not_move
 from felix.domain.errors import FelixError
 from felix.domain.events import EventKind
-from felix.domain.tickets import Activity, Reply, Ticket, TicketId
+from felix.domain.tickets import Activity, Proof, Reply, Ticket, TicketId
 from felix.engine.commands.settings import publish_status
 from felix.engine.engine import Engine
 
@@ -32,15 +32,27 @@ def start_ticket(engine: Engine, id: TicketId, only_if_in_progress: bool = False
     """See the ticket through to Dev Complete, from wherever it stands."""
     with engine.board.lock:
         ticket = engine.store.tickets.get(id)
-        if ticket.column is Column.DEV_COMPLETE or (
-            only_if_in_progress and ticket.column is not Column.IN_PROGRESS
-        ):
+        is_finished = ticket.column is Column.DEV_COMPLETE and ticket.proof is not Proof.STALE
+        if is_finished or (only_if_in_progress and ticket.column is not Column.IN_PROGRESS):
             return ticket
         if ticket.column is Column.DONE:
             raise FelixError(
                 f"Ticket {id} is {'cancelled' if ticket.cancelled else 'done'}. Move it to todo first."
             )
+        if ticket.activity is Activity.PAUSED and not only_if_in_progress:
+            return end_pause(engine, id)
         return move_ticket(engine, id, Column.IN_PROGRESS)
+
+
+def pause_ticket(engine: Engine, id: TicketId) -> Ticket:
+    """The card stays In Progress and keeps its place in the queue, and gives up its slot."""
+    with engine.board.lock:
+        with engine.board.editing(id) as ticket:
+            if ticket.column is not Column.IN_PROGRESS:
+                raise FelixError(f"Ticket {id} is in {ticket.column.label}, so there is nothing to pause.")
+            ticket.activity, ticket.paused_until, ticket.pause_reason = Activity.PAUSED, None, None
+        engine.scheduler.stop(id)
+    return ticket
 
 
 def cancel_ticket(engine: Engine, id: TicketId) -> Ticket:
@@ -58,7 +70,7 @@ def resume_ticket(engine: Engine, id: TicketId, reply: Reply = "", kind: Kind | 
 
     with engine.board.lock:
         if not reply and not kind and engine.store.tickets.get(id).activity is Activity.PAUSED:
-            return _end_pause(engine, id)
+            return end_pause(engine, id)
     with _at_rest(engine, id), _requeued(engine, id) as (ticket, progress):
         if kind and kind is not ticket.kind:
             ticket.kind, ticket.revision = kind, ticket.revision + 1
@@ -91,7 +103,7 @@ def restart_ticket(engine: Engine, id: TicketId) -> Ticket:
         with engine.board.editing(id) as ticket:
             ticket.run_id = ticket.stage = ticket.branch = ticket.pr_url = ticket.proof = None
             ticket.cycle = 0
-            engine.board.place(ticket, Column.IN_PROGRESS)
+            engine.board.enqueue(ticket)
         _follow(engine, ticket)
     return ticket
 
@@ -123,11 +135,13 @@ def _follow(engine: Engine, ticket: Ticket) -> None:
         engine.scheduler.stop(ticket.id)
 
 
-def _end_pause(engine: Engine, ticket_id: int) -> Ticket:
+def end_pause(engine: Engine, ticket_id: int) -> Ticket:
     with engine.board.editing(ticket_id) as ticket:
-        ticket.activity, ticket.paused_until, ticket.pause_reason = Activity.QUEUED, None, None
-    engine.scheduler.hold_queue(0)
-    publish_status(engine)
+        was_timed = ticket.paused_until is not None
+        engine.board.enqueue(ticket)
+    if was_timed:
+        engine.scheduler.hold_queue(0)
+        publish_status(engine)
     _follow(engine, ticket)
     return ticket
 
@@ -155,5 +169,5 @@ def _requeued(engine: Engine, ticket_id: int) -> Iterator[tuple[Ticket, "Progres
         yield ticket, progress
         run.progress = progress.model_dump(mode="json")
         runs.save(run)
-        engine.board.place(ticket, Column.IN_PROGRESS)
+        engine.board.enqueue(ticket)
     _follow(engine, ticket)

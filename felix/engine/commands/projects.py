@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ def add_project(
     from felix.engine.cloning import clone_project
 
     _refuse_taken(engine, name)
-    grants = _usable(engine, grants or Grants())
+    grants = _usable(engine, grants or Grants(), str(Path(source.strip()).expanduser()))
     project = clone_project(
         engine, name, source, branch=branch or None, setup=setup, checks=checks, github=github
     )
@@ -35,6 +36,13 @@ def add_project(
         remove_path(engine.home.workspace / project.directory)
         raise
     return project.model_dump() | {"notes": _notes(engine, project)}
+
+
+def try_project(engine: Engine, name: str) -> dict[str, Any]:
+    """Run its setup and checks in the sandbox. `problem` says what would block a ticket."""
+    from felix.engine.trial import run_trial
+
+    return run_trial(engine, engine.store.projects.get(name))
 
 
 def edit_project(
@@ -50,7 +58,12 @@ def edit_project(
         from felix.engine.cloning import require_branch
 
         require_branch(engine, engine.store.projects.get(name), branch)
-    given = {"branch": branch, "setup": setup, "checks": checks, "grants": grants and _usable(engine, grants)}
+    given = {
+        "branch": branch,
+        "setup": setup,
+        "checks": checks,
+        "grants": grants and _usable(engine, grants, engine.store.projects.get(name).source),
+    }
     with engine.board.lock:
         changes = {field: value for field, value in given.items() if value is not None}
         project = engine.store.projects.get(name).model_copy(update=changes)
@@ -81,14 +94,25 @@ def _refuse_taken(engine: Engine, name: str) -> None:
         raise FelixError(f"There is already a project named {name!r}.")
 
 
-def _usable(engine: Engine, grants: Grants) -> Grants:
-    paths = [Path(path).expanduser() for path in grants.read]
-    for path in paths:
+def _usable(engine: Engine, grants: Grants, checkout: str) -> Grants:
+    """A file to copy may be named from a local project's checkout."""
+
+    def usable(given: str, root: str = "") -> str:
+        path = Path(root, Path(given).expanduser())
         if not path.is_absolute() or not path.exists():
-            raise FelixError(f"Cannot grant {path}: it must be the absolute path of something that exists.")
+            raise FelixError(f"Cannot grant {given}: it must be the absolute path of something that exists.")
         if path.resolve().is_relative_to(engine.home.data):
-            raise FelixError(f"Cannot grant {path}: it is part of Felix's own data.")
-    return grants.model_copy(update={"read": [str(path) for path in paths]})
+            raise FelixError(f"Cannot grant {given}: it is part of Felix's own data.")
+        return os.path.normpath(path)
+
+    paths = {
+        "read": [usable(path) for path in grants.read],
+        "sockets": [usable(path) for path in grants.sockets],
+        "copies": [usable(path, checkout) for path in grants.copies],
+    }
+    if directories := [path for path in paths["copies"] if not Path(path).is_file()]:
+        raise FelixError(f"Cannot copy {directories[0]}: it is not a file. Grant a directory with --read.")
+    return grants.model_copy(update=paths)
 
 
 def _notes(engine: Engine, project: Project) -> list[str]:

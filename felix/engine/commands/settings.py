@@ -54,7 +54,17 @@ def list_models(engine: Engine) -> list[str]:
 
 
 def edit_settings(engine: Engine, changes: Settings) -> dict[str, Any]:
-    engine.store.save_settings(changes)
+    from felix.engine.commands.moves import end_pause
+
+    with engine.board.lock:
+        is_raised = (
+            "day_cap_usd" in changes.model_fields_set
+            and changes.day_cap_usd > engine.store.settings().day_cap_usd
+        )
+        engine.store.save_settings(changes)
+        for ticket in engine.store.tickets.active() if is_raised else ():
+            if ticket.paused_until:
+                end_pause(engine, ticket.id)
     return publish_status(engine)
 
 

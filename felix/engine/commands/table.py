@@ -9,19 +9,25 @@ from pydantic_core import ErrorDetails, to_jsonable_python
 
 from felix.domain.errors import FelixError
 from felix.domain.stops import Interrupted
-from felix.engine.commands import demo, moves, projects, settings, tickets, watching
+from felix.engine.commands import backups, demo, moves, projects, settings, tickets, watching
 
 if TYPE_CHECKING:
     from felix.engine.engine import Engine
 
 _HANDLERS: tuple[Callable[..., object], ...] = (
     *(tickets.add_ticket, tickets.edit_ticket, tickets.list_tickets, tickets.show_ticket),
-    *(moves.move_ticket, moves.start_ticket, moves.cancel_ticket),
+    *(moves.move_ticket, moves.start_ticket, moves.pause_ticket, moves.cancel_ticket),
     *(moves.resume_ticket, moves.restart_ticket, moves.publish_draft),
-    *(projects.add_project, projects.edit_project, projects.list_projects, projects.remove_project),
+    *(
+        projects.add_project,
+        projects.try_project,
+        projects.edit_project,
+        projects.list_projects,
+        projects.remove_project,
+    ),
     *(settings.status, settings.set_key, settings.forget_key, settings.list_models, settings.edit_settings),
     *(watching.snapshot, watching.watch, watching.events),
-    demo.start_demo,
+    *(backups.backup, backups.restore, demo.start_demo),
 )
 COMMANDS = {handler.__name__: handler for handler in _HANDLERS}
 

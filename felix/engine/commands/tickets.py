@@ -3,7 +3,7 @@ from typing import Any, Literal
 from felix.domain.columns import Column, Kind
 from felix.domain.errors import FelixError
 from felix.domain.stops import WAY_ON
-from felix.domain.tickets import Activity, Criteria, Description, Ticket, TicketId, Title
+from felix.domain.tickets import Activity, Criteria, Description, Proof, Ticket, TicketId, Title
 from felix.engine.engine import Engine
 from felix.store.database import Row
 
@@ -46,8 +46,11 @@ def edit_ticket(
             )
         if changes and revision not in (None, ticket.revision):
             raise FelixError(f"Ticket {id} was edited elsewhere meanwhile. Save again to replace that edit.")
+        promised = ticket.goals, ticket.kind
         for name, value in changes.items():
             setattr(ticket, name, value)
+        if ticket.proof and promised != (ticket.goals, ticket.kind):
+            ticket.proof = Proof.STALE
         ticket.revision += bool(changes)
     return ticket
 
@@ -61,9 +64,11 @@ def show_ticket(engine: Engine, id: TicketId) -> dict[str, Any]:
     with engine.board.lock:
         ticket = engine.store.tickets.get(id)
         progress = engine.store.runs.get(ticket.run_id).progress if ticket.run_id else {}
+    brief = progress.get("brief") or {}
+    is_current = (brief.get("goals"), brief.get("kind")) == (ticket.goals, ticket.kind)
     return ticket.model_dump() | {
         "way_on": ticket.blocked_kind and WAY_ON[ticket.blocked_kind],
-        "evidence": progress.get("evidence"),
+        "evidence": progress.get("evidence") if is_current else None,
         "findings": progress.get("findings", []),
         "handoff": progress.get("context", {}),
     }

@@ -5,14 +5,16 @@ from felix.domain.stops import Blocked, BlockKind
 from felix.domain.text import last_lines
 from felix.git.names import branch_name
 from felix.git.private import create_private_git
-from felix.git.runner import GitError
+from felix.github.client import where_to_push
 from felix.pipeline.agents import Agents
 from felix.pipeline.baselines import baseline
 from felix.pipeline.handoff import restore_context
 from felix.pipeline.job import Job
 from felix.pipeline.progress import Step, Work
-from felix.pipeline.remote import explain
+from felix.pipeline.provision import bring_granted_files, bring_large_files, bring_submodules
+from felix.pipeline.remote import fork_of
 from felix.pipeline.setup import note_provisioned, note_set_up, refresh_setup, run_setup
+from felix.pipeline.upstream import reaching_remote
 from felix.proof.baseline import hides_new_failures, why_unfit
 
 
@@ -21,7 +23,14 @@ def prepare(job: Job, _: Agents) -> Step:
         raise Blocked(
             BlockKind.SETUP, f"A pull request on {job.github} needs a GitHub token. Add one in Settings."
         )
+    job.runtime()  # Needs the Anthropic key.
+    set_up_and_try(job)
+    return Step.EXPLORE
+
+
+def set_up_and_try(job: Job, *, afresh: bool = False) -> None:
     _branch_from_remote_tip(job)
+    bring_granted_files(job)
     if not (setup := run_setup(job)).ok:
         raise Blocked(
             BlockKind.SETUP, f"Setup (`{job.project.setup}`) {setup.ending}.\n\n{last_lines(setup.output)}"
@@ -30,8 +39,7 @@ def prepare(job: Job, _: Agents) -> Step:
         # What setup rewrote, such as a stale lock file, is not the ticket's work.
         job.worktree.restore(job.work.tree)
         note_set_up(job)
-    _try_checks(job)
-    return Step.EXPLORE
+    _try_checks(job, afresh=afresh)
 
 
 def reopen(job: Job) -> None:
@@ -49,21 +57,21 @@ def reopen(job: Job) -> None:
         _create_worktree(job)
     job.worktree.exclude(work.provisioned)
     restore_context(job)
+    bring_granted_files(job)
     refresh_setup(job)  # If it fails, the proof that comes next tells the agent.
 
 
 def _branch_from_remote_tip(job: Job) -> None:
     base_branch, earlier = job.project.branch, job.progress.work
-    try:
-        tips = job.clone.fetch(job.upstream, base_branch)
-    except GitError as error:
-        reason = f"Could not fetch {base_branch} from {job.upstream.url}: {explain(error)}"
-        raise Blocked(BlockKind.SETUP, reason) from error
+    with reaching_remote(f"fetch {base_branch} from {job.upstream.url}", BlockKind.SETUP):
+        fork = where_to_push(job.github_token, job.github) if job.github and job.github_token else None
+        tips = job.clone.fetch(job.upstream, base_branch, fork_of(job.project, job.github_token, fork))
     tip = tips[base_branch]
     branch = earlier.branch if earlier else branch_name(job.ticket.id, job.ticket.title, taken=tips)
     job.progress.work = Work(
         branch=branch,
         base_branch=base_branch,
+        fork=fork,
         baseline=tip,
         base=tip,
         parents=[tip],
@@ -77,7 +85,9 @@ def _branch_from_remote_tip(job: Job) -> None:
 
 def _create_worktree(job: Job) -> None:
     work = job.work
+    bring_large_files(job, work.parents[0])
     job.worktree.create(work.branch, work.parents[0], work.tree)
+    bring_submodules(job)
     create_private_git(
         job.clone,
         job.places,
@@ -88,14 +98,14 @@ def _create_worktree(job: Job) -> None:
     )
 
 
-def _try_checks(job: Job) -> None:
+def _try_checks(job: Job, *, afresh: bool) -> None:
     progress, branch = job.progress, job.work.base_branch
     for check in job.project.checks:
         if not (job.worktree.path / check.dir).is_dir():
             raise Blocked(
                 BlockKind.SETUP, f"The check `{check.command}` runs in {check.dir}, which {branch} lacks."
             )
-        result = baseline(job, check, announce=True)
+        result = baseline(job, check, afresh=afresh, announce=True)
         note_provisioned(job, result.leftovers)
         if reason := why_unfit(check, result, branch):
             raise Blocked(BlockKind.SETUP, reason)

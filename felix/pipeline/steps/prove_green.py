@@ -1,6 +1,5 @@
 """Bring the work up to date, run the hooks and the checks, and believe only what they say."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from felix.domain.events import EventKind
@@ -8,20 +7,18 @@ from felix.domain.projects import Check
 from felix.domain.stops import BlockKind
 from felix.domain.text import count, last_lines, shorten, some
 from felix.pipeline.agents import Agents
-from felix.pipeline.baselines import baseline, is_slow
+from felix.pipeline.baselines import baseline, is_slow, run_check
 from felix.pipeline.hooks import run_hooks
 from felix.pipeline.job import Job
 from felix.pipeline.locks import restore_locked_tests
+from felix.pipeline.old_code import named_files, steering_files, why_rigged
 from felix.pipeline.progress import Step
 from felix.pipeline.setup import refresh_setup, set_aside_strays
-from felix.pipeline.steps.prove_red import named_files, run_on_old_code
 from felix.pipeline.summary import record_evidence
 from felix.pipeline.templates import fenced
 from felix.pipeline.upstream import merge_upstream, unresolved_conflicts
-from felix.proof.files import is_test, steers_tests, touched
+from felix.proof.files import touched
 from felix.proof.green import Trial, Verdict, judge_named, judge_rest
-from felix.proof.red import observe_red
-from felix.proof.results import CheckResult, file_of
 
 
 def prove_green(job: Job, _: Agents) -> Step:
@@ -71,20 +68,17 @@ def _make_ready(job: Job) -> Verdict | None:
 def _judge(job: Job, tree: str) -> Verdict:
     tests = job.progress.tests
     changed = job.changed_paths(job.work.base, tree)
-    checks = touched(job.project.checks, [*changed, *map(file_of, tests.names)])
+    checks = touched(job.project.checks, [*changed, *named_files(job)])
     if early := _named_tests_first(job, checks, tree):
         return early
-    trials = [_trial(job, check, tree) for check in checks]
+    trials = [_trial(job, check, tree, changed) for check in checks]
     results = [trial.result for trial in trials if trial.check.role == "tests"]
     verdict = judge_named(tests.red, results)
     if not verdict.problems:
         verdict = judge_rest(trials, [each.test for each in tests.retired], tests.red)
-    if not verdict.problems and (culprits := _rigged_by(job, tree, changed)):
-        verdict.problems.append(
-            f"With the changes to {some(culprits)}, the named tests no longer fail on the old code, so they "
-            "prove nothing. Undo whatever weakens or bypasses them."
-        )
-    if verdict.problems and tests.names and all(map(is_test, changed)):
+    if not verdict.problems and (rigged := why_rigged(job, tree, changed)):
+        verdict.problems.append(rigged)
+    if verdict.problems and tests.names and len(steering_files(job, changed)) == len(changed):
         verdict.problems.append("The agent has changed nothing but tests.")
     record_evidence(job, trials, verdict, changed)
     return verdict
@@ -99,34 +93,19 @@ def _named_tests_first(job: Job, checks: list[Check], tree: str) -> Verdict | No
     if not all(baseline(job, check).per_test for check in checks):
         return None
     results = [
-        job.checks.run(check, tree, "Named tests on the new code", named_files(job)) for check in checks
+        run_check(job, check, tree, "Named tests on the new code", named_files(job)) for check in checks
     ]
     verdict = judge_named(tests.red.model_copy(update={"must_pass": []}), results)
     return verdict if verdict.problems else None
 
 
-def _trial(job: Job, check: Check, tree: str) -> Trial:
-    def run(tree: str, purpose: str, files: Sequence[str]) -> CheckResult:
-        return job.checks.run(check, tree, purpose, files if files and is_slow(job, check) else ())
-
+def _trial(job: Job, check: Check, tree: str, changed: list[str]) -> Trial:
+    base = job.clone.tree_of(job.work.base)
     return Trial(
         check=check,
+        changed=changed,
         baseline=baseline(job, check),
-        result=run(tree, "On the new code", ()),
-        again=partial(run, tree, "Again, in case it is flaky"),
-        on_base=partial(run, job.clone.tree_of(job.work.base), f"On {job.work.base_branch}, to compare"),
+        result=run_check(job, check, tree, "On the new code"),
+        again=partial(run_check, job, check, tree, "Again, in case it is flaky"),
+        on_base=partial(run_check, job, check, base, f"On {job.work.base_branch}, to compare"),
     )
-
-
-def _rigged_by(job: Job, tree: str, changed: list[str]) -> list[str]:
-    """If the tests' surroundings changed since red, red must still hold with them as they are now."""
-    tests = job.progress.tests
-    if not tests.red.holds or not tests.old_code:
-        return []
-    since_red = set(job.changed_paths(tests.old_code, tree)) & set(changed)
-    steering = sorted(path for path in since_red if steers_tests(path, job.project.checks))
-    if not steering:
-        return []
-    old_code = job.clone.overlay(tests.old_code, tree, steering, job.places.private)
-    results = run_on_old_code(job, old_code, "The tests as they are now, on the old code")
-    return [] if observe_red(tests.names, tests.locked, results).holds else steering

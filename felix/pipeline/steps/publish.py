@@ -6,6 +6,7 @@ from felix.domain.events import EventKind
 from felix.domain.stops import BlockKind
 from felix.domain.text import some
 from felix.domain.tickets import Proof
+from felix.git.extras import push_large_files, uses_lfs
 from felix.git.runner import GitError
 from felix.github.client import Draft, open_pull_request
 from felix.pipeline.agents import Agents
@@ -30,9 +31,12 @@ def publish(job: Job, _: Agents) -> Step:
     _refuse_secrets(job, tree)
 
     commit = _commit(job, tree)
-    with reaching_remote(f"push {work.branch} to {job.upstream.url}"):
+    target = job.fork or job.upstream
+    with reaching_remote(f"push {work.branch} to {target.url}"):
+        if uses_lfs(job.clone, commit):
+            push_large_files(job.clone, target, commit)
         try:
-            job.clone.push(job.upstream, commit, work.branch)
+            job.clone.push(target, commit, work.branch)
         except GitError as error:
             if progress.draft_because or not BRANCH_MOVED.search(str(error)):
                 raise
@@ -45,7 +49,9 @@ def publish(job: Job, _: Agents) -> Step:
     if job.github and job.github_token:
         job.stop.check()
         title, body = pull_request_title(job), pull_request_body(job, tree)
-        draft = Draft(work.branch, work.base_branch, title, body, is_draft=bool(progress.draft_because))
+        draft = Draft(
+            work.branch, work.base_branch, title, body, is_draft=bool(progress.draft_because), fork=work.fork
+        )
         with reaching_remote("open the pull request"):
             progress.pr_url = open_pull_request(job.github_token, job.github, draft)
     return Step.FINISHED

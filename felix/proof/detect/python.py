@@ -1,49 +1,119 @@
 import re
 import shlex
+import shutil
+from pathlib import PurePosixPath
 
 from felix.domain.projects import Check
-from felix.proof.detect.base import Commands, Package
+from felix.proof.detect.base import Commands, Package, lint
 
-TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test)\.py$")
+TEST_FILE = re.compile(r"(^|/)(test[^/]*|[^/]*_test)\.py$")
 REQUIREMENTS = re.compile(
     r"(requirements[-_/](dev|tests?|testing)|(dev|tests?)[-_/]requirements|requirements)\.txt"
 )
-TEST_GROUPS = ("test", "tests", "testing", "dev")
+TEST_GROUPS = ("test", "tests", "testing")
 NEW_ENVIRONMENT = "uv venv -q --allow-existing"
+PROJECT = "pyproject.toml"
 
 
 def detect_python(package: Package, *, guess_checks: bool) -> Commands:
-    has_tests = any(map(TEST_FILE.search, package.files))
-    setup = _setup(package)
-    if not setup and has_tests and guess_checks:
-        setup = [NEW_ENVIRONMENT, "uv pip install -q pytest"]
-    return Commands(setup, [Check(command="python -m pytest")] if has_tests else [])
+    tests = _tests(package)
+    linters = _linters(package)
+    needs_pytest = "pytest" in (tests or "") or not guess_checks
+    setup = _setup(package, ["pytest", *linters], needs_pytest=needs_pytest)
+    if not setup and tests and guess_checks:
+        setup = [NEW_ENVIRONMENT, *["uv pip install -q pytest"] * needs_pytest]
+    return Commands(setup, [*([Check(command=tests)] if tests else []), *map(lint, linters.values())])
 
 
-def _setup(package: Package) -> list[str]:
+def _tests(package: Package) -> str | None:
+    files = sorted(filter(TEST_FILE.search, package.files))
+    if not files:
+        return None
+    settings = "".join(
+        package.read(name) for name in (PROJECT, "tox.ini", "setup.cfg", *_requirements(package))
+    )
+    has_pytest_files = any(
+        PurePosixPath(file).name in ("conftest.py", "pytest.ini") for file in package.files
+    )
+    samples = [package.read(file) for file in files[:20]]
+    is_unittest = any("TestCase" in text for text in samples) and not any(
+        re.search(r"^def test|\bpytest\b", text, re.MULTILINE) for text in samples
+    )
+    if "pytest" in settings or has_pytest_files or not is_unittest:
+        return "python -m pytest"
+    if package.has("manage.py"):
+        return "python manage.py test"
+    directory = PurePosixPath(files[0]).parent
+    if directory.name and not package.has(f"{directory}/__init__.py"):
+        return f"python -m unittest discover -s {shlex.quote(str(directory))}"
+    return "python -m unittest"
+
+
+def _linters(package: Package) -> dict[str, str]:
+    """Only a tool that the project both configures and depends on, so that its own version runs."""
+    tools = package.data(PROJECT, "tool")
+    declared = str([*_groups(package).values(), tools.get("poetry"), tools.get("uv")])
+    declared += "".join(map(package.read, _requirements(package)))
+    mypy_knows_where = {"files", "packages"} & set(package.data(PROJECT, "tool", "mypy"))
+    commands = {
+        "ruff": ("ruff" in tools or package.has("ruff.toml", ".ruff.toml")) and "ruff check --no-fix .",
+        "mypy": ("mypy" in tools or package.has("mypy.ini")) and ("mypy" if mypy_knows_where else "mypy ."),
+    }
+    return {tool: command for tool, command in commands.items() if command and _mentions(declared, tool)}
+
+
+def _setup(package: Package, tools: list[str], *, needs_pytest: bool) -> list[str]:
     """Each worktree gets its own .venv, so that its tests import its own code."""
-    pyproject = package.data("pyproject.toml")
-    extras = _for_tests(pyproject.get("project", {}).get("optional-dependencies", {}))
-    groups = _for_tests(pyproject.get("dependency-groups", {}))
+    groups = _groups(package)
+    wanted = [option for option in groups if option.partition("=")[2] in TEST_GROUPS]
+    for tool in tools:
+        if not any(_mentions(str(groups[option]), tool) for option in wanted):
+            wanted += [option for option, members in groups.items() if _mentions(str(members), tool)][:1]
+
+    def pytest_unless_in(text: str) -> list[str]:
+        return ["uv pip install -q pytest"] * (needs_pytest and not _mentions(text, "pytest"))
+
+    if workspace := package.enclosing(lambda each: bool(each.data(PROJECT, "tool", "uv", "workspace"))):
+        return [] if workspace.has("uv.lock") or not package.has(PROJECT) else ["uv pip install -q -e ."]
     if package.has("uv.lock"):
-        sync = [
-            "uv",
-            "sync",
-            "-q",
-            *(f"--extra={name}" for name in extras),
-            *(f"--group={name}" for name in groups),
+        everything = ["--all-packages"] * bool(package.data(PROJECT, "tool", "uv", "workspace"))
+        return [
+            shlex.join(["uv", "sync", "-q", *everything, *wanted]),
+            *pytest_unless_in(package.read("uv.lock")),
         ]
-        has_pytest = 'name = "pytest"' in package.read("uv.lock")
-        return [shlex.join(sync), *([] if has_pytest else ["uv pip install -q pytest"])]
+    if package.has("poetry.lock") or package.data(PROJECT, "tool", "poetry"):
+        poetry = "poetry" if shutil.which("poetry") else "uv tool run -q poetry"
+        return [
+            NEW_ENVIRONMENT,
+            f"{poetry} install -q --all-extras",
+            *pytest_unless_in(package.read(PROJECT)),
+        ]
 
-    wanted = [word for name in sorted(package.files) if REQUIREMENTS.fullmatch(name) for word in ("-r", name)]
-    wanted += [f"--group={name}" for name in groups]
-    if package.has("setup.py") or "project" in pyproject or "build-system" in pyproject:
-        wanted += ["-e", f".[{','.join(extras)}]" if extras else "."]
-    return [NEW_ENVIRONMENT, shlex.join(["uv", "pip", "install", "-q", *wanted, "pytest"])] if wanted else []
+    arguments = [word for name in _requirements(package) for word in ("-r", name)]
+    arguments += [option for option in wanted if option.startswith("--group=")]
+    if package.has("setup.py") or package.data(PROJECT, "project") or package.data(PROJECT, "build-system"):
+        extras = ",".join(
+            option.removeprefix("--extra=") for option in wanted if option.startswith("--extra=")
+        )
+        arguments += ["-e", f".[{extras}]" if extras else "."]
+    install = shlex.join(["uv", "pip", "install", "-q", *arguments, *["pytest"] * needs_pytest])
+    return [NEW_ENVIRONMENT, install] if arguments else []
 
 
-def _for_tests(groups: dict[str, object]) -> list[str]:
-    """`dev` often holds much more than the tests need, so it is the last resort."""
-    present = [name for name in TEST_GROUPS if name in groups]
-    return [name for name in present if name != "dev"] or present
+def _groups(package: Package) -> dict[str, object]:
+    """Each optional set of dependencies, by the option that installs it."""
+    extras, groups = (
+        package.data(PROJECT, "project", "optional-dependencies"),
+        package.data(PROJECT, "dependency-groups"),
+    )
+    return {f"--group={name}": each for name, each in groups.items()} | {
+        f"--extra={name}": each for name, each in extras.items()
+    }
+
+
+def _requirements(package: Package) -> list[str]:
+    return sorted(filter(REQUIREMENTS.fullmatch, package.files))
+
+
+def _mentions(text: str, tool: str) -> bool:
+    return re.search(rf"(?<![\w.-]){tool}(?![\w.-])", text) is not None

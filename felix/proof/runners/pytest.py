@@ -6,17 +6,15 @@ from collections.abc import Sequence
 
 from junitparser import TestCase
 
-from felix.proof.runners.base import Case, Invocation, Site
+from felix.proof.runners.base import Case, Invocation, Site, only_call, takes_arguments
 from felix.proof.runners.junit import read_junit
 
 PYTEST = re.compile(r"(?<![\w.-])py\.?test(?![\w./-])")
-COMPOUND = re.compile(r"[;&|<>()#\n]")
 
 
 class Pytest:
     def runs(self, command: str, site: Site) -> bool:
-        # A second run would overwrite the first one's report.
-        return len(PYTEST.findall(command)) == 1
+        return only_call(PYTEST, command) is not None
 
     def invocation(self, command: str, site: Site, focus: Sequence[str]) -> Invocation:
         options = [
@@ -24,16 +22,10 @@ class Pytest:
             "--continue-on-collection-errors",
             "--maxfail=0",
         ]
-        found = PYTEST.search(command)
-        assert found is not None
-        if COMPOUND.search(re.sub(r"'[^']*'|\"[^\"]*\"", "", command[found.end() :])) or _is_quoted(
-            command, found
-        ):
+        if not takes_arguments(PYTEST.search(command)):
             return Invocation(command, {"PYTEST_ADDOPTS": shlex.join(options)})
-        files = [
-            os.path.relpath(site.worktree / file, site.directory) for file in focus if file.endswith(".py")
-        ]
-        return Invocation(f"{command} {shlex.join([*options, *(f'./{file}' for file in files)])}")
+        files = [file for file in site.from_directory(focus) if file.endswith(".py")]
+        return Invocation(f"{command} {shlex.join([*options, *files])}")
 
     def read(self, site: Site) -> list[Case] | None:
         # Names are relative to pytest's root, which may lie above or just below the check's directory.
@@ -55,8 +47,3 @@ class Pytest:
             return f"{locate(case.classname)}::{case.name}" if case.classname else locate(case.name or "")
 
         return read_junit(site.reports / "pytest.xml", name_of)
-
-
-def _is_quoted(command: str, found: re.Match[str]) -> bool:
-    """In `sh -c "pytest"`, added arguments would go to the shell."""
-    return any(command[: found.start()].count(quote) % 2 for quote in "'\"")

@@ -1,10 +1,10 @@
 import { CirclePause, ShieldOff, Unplug } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { clock } from "../shared/format";
-import { cards, ping, status } from "../state/board";
+import { cards, giveUp, ping, status } from "../state/board";
 import { open } from "../state/route";
 
-const PING_INTERVAL_MS = 3000;
+const PING_INTERVAL_MS = 1500;
 
 export function Banners() {
   const { sandbox_problem: problem, settings, queue_paused_until: pausedUntil } = status.value ?? {};
@@ -53,18 +53,24 @@ function useIsLost(): boolean {
     let missed = 0;
     let wasDown = false;
     const timer = setInterval(async () => {
-      setLost(++missed > 2);
-      ping().then(() => {
-        missed = 0;
-        setLost(false);
-      });
+      missed++;
+      ping().then(
+        () => {
+          missed = 0;
+          setLost(false);
+        },
+        () => {},
+      );
       if (missed <= 1) return;
       const isUp = await fetch("health").then(
         (response) => response.ok,
         () => false,
       );
-      if (isUp && (wasDown || missed > 5)) location.reload();
+      // A server that is up and long silent has dropped this page's session.
+      if (isUp && (wasDown || missed > 10)) location.reload();
       wasDown ||= !isUp;
+      setLost(wasDown || missed > 4);
+      if (wasDown) giveUp();
     }, PING_INTERVAL_MS);
     return () => clearInterval(timer);
   }, []);

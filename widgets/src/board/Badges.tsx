@@ -14,6 +14,8 @@ import type { Card, Proof } from "../state/types";
 
 const PROOFS: Record<Proof, string> = {
   proven: "Proven",
+  by_status: "Proven by exit status",
+  stale: "Edited since its run",
   preserved: "Tests still pass",
   partly: "Partly proven",
   unproven: "Not proven by tests",
@@ -30,10 +32,12 @@ function describe(card: Card) {
   if (card.activity === "queued") return { Icon: Clock, tone: "", text: "Queued" };
   if (card.paused_until)
     return { Icon: CirclePause, tone: "warn", text: `Paused until ${clock(card.paused_until)}` };
+  if (card.activity === "paused")
+    return { Icon: CirclePause, tone: "warn", text: `Paused at ${card.stage ?? "prepare"}` };
   if (card.blocked_reason)
     return { Icon: OctagonAlert, tone: "bad", text: `Blocked at ${card.stage ?? "prepare"}` };
   if (card.proof) {
-    const holds = card.proof === "proven" || card.proof === "preserved";
+    const holds = ["proven", "by_status", "preserved"].includes(card.proof);
     return {
       Icon: holds ? ShieldCheck : ShieldQuestion,
       tone: holds ? "good" : "warn",

@@ -6,6 +6,7 @@ import { sprungBack } from "../state/moves";
 import { open, watchSession } from "../state/route";
 import type { Card } from "../state/types";
 import { Outcome, StateBadge } from "./Badges";
+import { RunControls } from "./RunControls";
 
 const STAGES = ["prepare", "explore", "write-tests", "implement", "review", "publish"];
 
@@ -19,7 +20,8 @@ export function CardView({ card }: { card: Card }) {
       class={`card ${card.activity ?? ""} ${card.cancelled ? "cancelled" : ""} ${hasSprung ? "sprung" : ""}`}
       data-ticket={card.id}
       onClick={(event) => {
-        if (!(event.target as Element).closest("a, .session-link")) open({ name: "ticket", id: card.id });
+        if (!(event.target as Element).closest("a, .session-link, .run-controls"))
+          open({ name: "ticket", id: card.id });
       }}
     >
       <div class="meta">
@@ -27,6 +29,7 @@ export function CardView({ card }: { card: Card }) {
         {showsProject && <span class="project">{card.project}</span>}
         {card.kind !== "change" && <span>{card.kind}</span>}
         {card.cost_usd > 0 && <span class="cost">{dollars(card.cost_usd)}</span>}
+        <RunControls card={card} />
       </div>
       <button type="button" class="title">
         {card.title}

@@ -1,5 +1,5 @@
 import { Info } from "lucide-preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { Dialog } from "../shared/Dialog";
 import { Field, Problem } from "../shared/Field";
 import { useAction } from "../shared/hooks";
@@ -8,6 +8,7 @@ import { open } from "../state/route";
 import type { Project } from "../state/types";
 import { ChecksEditor } from "./ChecksEditor";
 import { GrantsEditor, tidyGrants } from "./GrantsEditor";
+import { Trial, type TrialResult } from "./Trial";
 import "./projects.css";
 
 export function EditProject({ name, notes }: { name: string; notes?: string[] }) {
@@ -24,13 +25,33 @@ function CommandsForm({ project, notes }: { project: Project; notes?: string[] }
   const [draft, setDraft] = useState(project);
   const change = (values: Partial<Project>) => setDraft((current) => ({ ...current, ...values }));
   const { busy, error, run, submit } = useAction();
+  const [trial, setTrial] = useState<TrialResult | "running" | null>(null);
+  const tryIt = async () => {
+    setTrial("running");
+    setTrial(
+      await call<TrialResult>("try_project", { name }).catch((failure) => ({
+        problem: failure.message,
+        checks: [],
+      })),
+    );
+  };
+  useEffect(() => {
+    if (notes) tryIt();
+  }, []);
   const save = async () => {
     const checks = draft.checks
       .filter((check) => check.command.trim())
       .map((check) => ({ ...check, paths: check.paths.filter(Boolean) }));
     const grants = tidyGrants(draft.grants);
     await call("edit_project", { name, branch: draft.branch.trim(), setup: draft.setup, checks, grants });
+  };
+  const saveAndClose = async () => {
+    await save();
     open(null);
+  };
+  const saveAndTry = async () => {
+    await save();
+    tryIt();
   };
   const remove = async () => {
     await call("remove_project", { name });
@@ -38,7 +59,7 @@ function CommandsForm({ project, notes }: { project: Project; notes?: string[] }
   };
   const hasTickets = [...cards.value.values()].some((card) => card.project === name);
   return (
-    <form class="stack" onSubmit={submit(save)}>
+    <form class="stack" onSubmit={submit(saveAndClose)}>
       <p class="hint">
         {notes ? "Detected from " : "Cloned from "}
         <code>{project.source}</code>.{project.github && ` Pull requests open on ${project.github}.`}
@@ -60,6 +81,7 @@ function CommandsForm({ project, notes }: { project: Project; notes?: string[] }
       />
       <ChecksEditor checks={draft.checks} onChange={(checks) => change({ checks })} />
       <GrantsEditor grants={draft.grants} onChange={(grants) => change({ grants })} />
+      {trial && <Trial project={name} result={trial} />}
       <Problem text={error} />
       <footer>
         {!hasTickets && (
@@ -67,6 +89,9 @@ function CommandsForm({ project, notes }: { project: Project; notes?: string[] }
             Remove project
           </button>
         )}
+        <button type="button" disabled={trial === "running"} onClick={() => run(saveAndTry)}>
+          Save and try
+        </button>
         <button type="submit" class="primary" disabled={busy}>
           Save
         </button>

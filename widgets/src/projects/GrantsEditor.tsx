@@ -5,9 +5,15 @@ import type { Grants } from "../state/types";
 const LISTS = [
   { name: "read", label: "Readable paths", placeholder: "/data/fixtures" },
   { name: "env", label: "Environment variables", placeholder: "DATABASE_URL" },
+  { name: "copies", label: "Files to copy in", placeholder: ".env" },
+  { name: "ports", label: "Ports of localhost", placeholder: "5432" },
+  { name: "sockets", label: "Unix sockets", placeholder: "/run/redis.sock" },
 ] as const;
 
-const SWITCHES = [{ name: "network", label: "Give every command the network, not only setup" }] as const;
+const SWITCHES = [
+  { name: "network", label: "Give every command the network, not only setup" },
+  { name: "serial_tests", label: "Run one ticket's commands at a time, as they share a service" },
+] as const;
 
 /** Blank lines are kept while the user types, and dropped here. */
 export function tidyGrants(grants: Grants): Grants {

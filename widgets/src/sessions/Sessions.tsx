@@ -1,8 +1,9 @@
 import { Activity } from "lucide-preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { Outcome, StateBadge } from "../board/Badges";
+import { RunControls } from "../board/RunControls";
 import { dollars } from "../shared/format";
-import { cards, visibleCards } from "../state/board";
+import { cards, snapshots, visibleCards } from "../state/board";
 import { go, open, route } from "../state/route";
 import type { Card } from "../state/types";
 import { Stream } from "./Stream";
@@ -64,11 +65,12 @@ export function Sessions() {
           <h1>{selected.title}</h1>
           <StateBadge card={selected} />
           <Outcome card={selected} />
+          <RunControls card={selected} />
           <button type="button" class="quiet" onClick={() => open({ name: "ticket", id: selected.id })}>
             Open ticket
           </button>
         </header>
-        <Stream key={selected.id} card={selected} />
+        <Stream key={`${snapshots.value} ${selected.id}`} card={selected} />
       </section>
       {/* The notebook's live cell lies over this. */}
       <div class="cell-space" />

@@ -1,24 +1,23 @@
 import { useSignalEffect } from "@preact/signals";
 import { ArrowDown, ArrowUpToLine, LoaderCircle } from "lucide-preact";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { lastEventIds, snapshots } from "../state/board";
+import { useMemo, useRef } from "preact/hooks";
+import { lastEventIds } from "../state/board";
 import type { Card } from "../state/types";
 import { useTicket } from "../ticket/useTicket";
 import { WayOn } from "../ticket/WayOn";
 import { EventRow } from "./EventRow";
 import { EventWindow } from "./eventWindow";
+import { useFollowing } from "./useFollowing";
 import "./events.css";
-
-const NEAR_PIXELS = 600;
 
 export function Stream({ card }: { card: Card }) {
   const events = useMemo(() => new EventWindow(card.id), [card.id]);
   const view = events.view.value;
   const { scroller, content, isFollowing, following, onScroll, jump } = useFollowing(events);
 
-  const known = useRef("");
+  const known = useRef(-1);
   useSignalEffect(() => {
-    const latest = `${snapshots.value} ${lastEventIds.value.get(card.id)}`;
+    const latest = lastEventIds.value.get(card.id) ?? 0;
     if (known.current !== latest) events.catchUp(() => following.current);
     known.current = latest;
   });
@@ -67,52 +66,4 @@ export function Stream({ card }: { card: Card }) {
 function Blocked({ id }: { id: number }) {
   const ticket = useTicket(id);
   return ticket?.blocked_reason ? <WayOn ticket={ticket} /> : null;
-}
-
-/** Stays at the end until the reader scrolls up, and slides the window as they near either edge. */
-function useFollowing(events: EventWindow) {
-  const scroller = useRef<HTMLDivElement>(null);
-  const content = useRef<HTMLDivElement>(null);
-  const following = useRef(true);
-  const lastTop = useRef(0);
-  const isSliding = useRef(false);
-  const [isFollowing, setFollowing] = useState(true);
-  const follow = (value: boolean) => {
-    following.current = value;
-    setFollowing(value);
-  };
-
-  useLayoutEffect(() => {
-    const observer = new ResizeObserver(() => {
-      if (following.current) scroller.current?.scrollTo(0, scroller.current.scrollHeight);
-    });
-    if (content.current) observer.observe(content.current);
-    return () => observer.disconnect();
-  }, []);
-
-  const onScroll = async () => {
-    const [box, view] = [scroller.current, events.view.peek()];
-    if (!box || !view) return;
-    const below = box.scrollHeight - box.scrollTop - box.clientHeight;
-    if (below < 8 && !view.hasLater) follow(true);
-    else if (box.scrollTop < lastTop.current) follow(false);
-    lastTop.current = box.scrollTop;
-    const wantsEarlier = view.hasEarlier && box.scrollTop < NEAR_PIXELS && !following.current;
-    if (isSliding.current || !(wantsEarlier || (view.hasLater && below < NEAR_PIXELS))) return;
-    // The browser holds the reader's place as rows arrive above, except at the very top.
-    if (wantsEarlier) box.scrollTop ||= 1;
-    isSliding.current = true;
-    await (wantsEarlier ? events.showEarlier() : events.showLater());
-    isSliding.current = false;
-  };
-
-  const jump = async (to: "start" | "end") => {
-    follow(false);
-    await (to === "start" ? events.showStart() : events.showEnd());
-    requestAnimationFrame(() => {
-      follow(to === "end");
-      scroller.current?.scrollTo(0, to === "start" ? 0 : scroller.current.scrollHeight);
-    });
-  };
-  return { scroller, content, isFollowing, following, onScroll, jump };
 }

@@ -4,6 +4,7 @@ import { Problem } from "../shared/Field";
 import { useAction } from "../shared/hooks";
 import { call, status } from "../state/board";
 import { KeyField } from "./KeyField";
+import { Limits } from "./Limits";
 
 export function Settings() {
   const current = status.value;
@@ -34,6 +35,7 @@ export function Settings() {
           </select>
         </label>
         <Problem text={listing.error} />
+        <Limits settings={current.settings} onChange={change} />
         <div class="field">
           <span>Sandbox</span>
           <p class="hint">

@@ -39,8 +39,8 @@ export function Problem({ text }: { text: string | null }) {
     <p class="problem" role="alert">
       <CircleAlert size={15} />
       <span>
-<WithCode text={text} />
-</span>
+        <WithCode text={text} />
+      </span>
     </p>
   ) : null;
 }

@@ -11,6 +11,7 @@ export const cards = signal(new Map<number, Card>());
 export const lastEventIds = signal(new Map<number, number>());
 export const doing = signal(new Map<number, string>());
 export const cloning = signal<{ project: string; phase: string; percent: number } | null>(null);
+export const trying = signal<{ project: string; command: string } | null>(null);
 export const snapshots = signal(0);
 
 export const currentProject = computed(() => projects.value.find(({ name }) => name === route.value.project));
@@ -24,6 +25,7 @@ let onUnlocked = () => {};
 let held: Change[] | null = null;
 
 export const call = <Result>(command: string, args?: object) => transport.call<Result>(command, args);
+export const giveUp = () => transport.giveUp();
 export const ping = () => transport.ping();
 
 export function connect(over: Transport, whenUnlocked: () => void): () => void {
@@ -79,6 +81,8 @@ function apply(change: Change): void {
     if (change.doing) doing.value = new Map(doing.peek()).set(change.ticket_id, change.doing);
   } else if (change.type === "cloning") {
     cloning.value = change;
+  } else if (change.type === "trial") {
+    trying.value = change;
   }
   if ("projects" in change) projects.value = change.projects;
   if ("status" in change) status.value = change.status;

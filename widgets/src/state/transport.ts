@@ -8,5 +8,7 @@ export interface Transport {
   /** A snapshot comes first. Rejects with Locked if the key is wrong. */
   subscribe(onChanges: (changes: Change[]) => void): Promise<void>;
   ping(): Promise<void>;
+  /** Fails every call that is still waiting. */
+  giveUp(): void;
   close(): void;
 }

@@ -10,7 +10,7 @@ export const COLUMNS = {
 
 export type ColumnId = keyof typeof COLUMNS;
 export type Kind = "change" | "refactor" | "chore";
-export type Proof = "proven" | "partly" | "preserved" | "unproven";
+export type Proof = "proven" | "by_status" | "partly" | "preserved" | "unproven" | "stale";
 export type Service = "anthropic" | "github";
 
 export interface Card {
@@ -76,7 +76,11 @@ export interface Check {
 export interface Grants {
   read: string[];
   env: string[];
+  copies: string[];
+  ports: (number | string)[];
+  sockets: string[];
   network: boolean;
+  serial_tests: boolean;
 }
 
 export interface Project {
@@ -95,7 +99,15 @@ export interface Status {
     Service,
     { source: "settings" | "environment" | null; ends_with: string; overrides_environment: boolean }
   >;
-  settings: { model: string | null; allow_unsandboxed: boolean; demo: boolean };
+  settings: {
+    model: string | null;
+    ticket_cap_usd: number;
+    day_cap_usd: number;
+    command_seconds: number;
+    silence_seconds: number;
+    allow_unsandboxed: boolean;
+    demo: boolean;
+  };
   sandbox_problem: string | null;
   queue_paused_until: number | null;
   data: string;
@@ -130,4 +142,5 @@ export type Change =
   | { type: "projects"; projects: Project[] }
   | { type: "status"; status: Status }
   | { type: "cloning"; project: string; phase: string; percent: number }
+  | { type: "trial"; project: string; command: string }
   | { type: "events"; ticket_id: number; last_id: number; doing: string | null };

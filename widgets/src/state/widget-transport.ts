@@ -41,6 +41,10 @@ export function widgetTransport(model: Pick<AnyModel, "on" | "off" | "send">): T
       return call("subscribe");
     },
     ping: () => call("ping"),
+    giveUp() {
+      for (const answer of waiting.values())
+        answer({ error: "Felix is not answering. What you typed is kept." });
+    },
     close: () => model.off("msg:custom", receive),
   };
 }

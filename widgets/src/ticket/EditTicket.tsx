@@ -2,34 +2,44 @@ import { Problem } from "../shared/Field";
 import { useAction, useDraft } from "../shared/hooks";
 import { call } from "../state/board";
 import type { Ticket } from "../state/types";
-import { TicketFields, toArguments } from "./TicketFields";
+import { TicketFields, type TicketText, toArguments } from "./TicketFields";
 
+/** Only what the user changed is sent, so an edit made elsewhere to another field survives. */
 export function EditTicket({ ticket, onDone }: { ticket: Ticket; onDone: () => void }) {
-  const { id, title, description, kind, revision } = ticket;
-  const criteria = ticket.criteria.join("\n");
+  const { id, title, description, kind } = ticket;
+  const current: TicketText = { title, description, kind, criteria: ticket.criteria.join("\n") };
   const { draft, change, discard } = useDraft(`ticket-${id}`, {
-    title,
-    description,
-    criteria,
-    kind,
-    revision,
+    edits: {} as Partial<TicketText>,
+    from: {} as Partial<TicketText>,
   });
+  const fields = Object.keys(draft.edits) as (keyof TicketText)[];
+  const overtaken = fields.filter((field) => draft.from[field] !== current[field]);
   const { busy, error, submit } = useAction();
+  const edit = (values: Partial<TicketText>) => {
+    const from = Object.fromEntries(
+      Object.keys(values).map((field) => [field, current[field as keyof TicketText]]),
+    );
+    change({ edits: { ...draft.edits, ...values }, from: { ...from, ...draft.from } });
+  };
   const close = () => {
     discard();
     onDone();
   };
   const save = async () => {
-    // Untouched criteria are left out: one written elsewhere may span lines.
-    const edit = { ...toArguments(draft), ...(draft.criteria === criteria && { criteria: null }) };
-    // Having been told of the other edit, the user may save over it.
-    change({ revision });
-    await call("edit_ticket", { ...edit, id, revision: draft.revision });
+    const all = toArguments({ ...current, ...draft.edits });
+    const changed = Object.fromEntries(fields.map((field) => [field, all[field]]));
+    await call("edit_ticket", { ...changed, id, revision: ticket.revision });
     close();
   };
   return (
     <form class="stack" onSubmit={submit(save)}>
-      <TicketFields text={draft} onChange={change} />
+      <TicketFields text={{ ...current, ...draft.edits }} onChange={edit} />
+      {overtaken.map((field) => (
+        <Problem
+          key={field}
+          text={`Meanwhile, the ${field} became this, which saving replaces: ${current[field]}`}
+        />
+      ))}
       <Problem text={error} />
       <footer>
         <button type="button" class="quiet" onClick={close}>

@@ -1,4 +1,5 @@
-import { Play, Square } from "lucide-preact";
+import { Play } from "lucide-preact";
+import { RunControls } from "../board/RunControls";
 import { Problem } from "../shared/Field";
 import { useAction } from "../shared/hooks";
 import { call } from "../state/board";
@@ -30,14 +31,10 @@ export function TicketActions({ ticket }: { ticket: Ticket }) {
             <Play size={13} /> {ticket.stage ? "Resume" : "Start"}
           </button>
         )}
-        {ticket.activity === "paused" && (
-          <button type="button" onClick={() => act("resume_ticket")}>
-            <Play size={13} /> Try now
-          </button>
-        )}
-        {ticket.activity && (
-          <button type="button" onClick={() => act("move_ticket", { column: "todo" })}>
-            <Square size={12} /> Stop
+        <RunControls card={ticket} withLabels />
+        {ticket.proof === "stale" && (
+          <button type="button" class="primary" onClick={() => act("move_ticket", { column: "in_progress" })}>
+            <Play size={13} /> Run again
           </button>
         )}
         {ticket.run_id && !ticket.activity && !ticket.blocked_reason && (

@@ -18,9 +18,12 @@ const KINDS: Record<Kind, [string, string]> = {
 
 const LIST_MARK = /^(?:[-*•]|\d+[.)])\s+(?:\[[ x]\]\s+)?/i;
 
-/** A list pasted from elsewhere loses its bullets, numbers and boxes. */
+/** A list pasted from elsewhere loses its bullets, numbers and boxes, and its wrapped lines are joined. */
 export function toArguments({ title, description, criteria, kind }: TicketText) {
-  return { title, description, kind, criteria: lines(criteria).map((line) => line.replace(LIST_MARK, "")) };
+  const unwrapped = LIST_MARK.test(criteria.trim())
+    ? criteria.replace(/\n[ \t]+(?![ \t]|[-*•]\s|\d+[.)]\s)/g, " ")
+    : criteria;
+  return { title, description, kind, criteria: lines(unwrapped).map((line) => line.replace(LIST_MARK, "")) };
 }
 
 export function TicketFields({

@@ -46,7 +46,7 @@ export function WayOn({ ticket }: { ticket: Ticket }) {
             Setup and checks
           </button>
         )}
-        {(kind === "model" || kind === "setup" || kind === "publish") && (
+        {(kind === "model" || kind === "cap" || kind === "setup" || kind === "publish") && (
           <button type="button" onClick={() => open({ name: "settings" })}>
             Open settings
           </button>

@@ -1,0 +1,116 @@
+"""Check what Felix depends on. Each finding stands alone, so a broken database hides no other."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from felix.client.connection import Connection
+from felix.domain.errors import FelixError
+from felix.domain.text import count
+from felix.home.keys import Keys
+from felix.home.paths import Home
+
+LEAST_FREE_BYTES = 2 * 1024**3
+PRIVATE_FILES = ("keys.json", "access-key", "felix.duckdb")
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    ok: bool
+    detail: str
+    remedy: str | None
+
+
+def examine(home: Home) -> Iterator[Finding]:
+    probes: list[tuple[str, Callable[[Home], str], str]] = [
+        ("git", _git, "Install git 2.38 or later."),
+        (
+            "sandbox",
+            _sandbox,
+            "See docs/safety.md, or choose to do without: felix settings --allow-unsandboxed",
+        ),
+        ("Anthropic key", _anthropic, "felix keys set anthropic"),
+        ("GitHub token", _github, "felix keys set github"),
+        ("permissions", _permissions, f"chmod -R u+rwX,go-rwx {home.data}; chmod u+rwx {home.workspace}"),
+        ("disk", _disk, "Free some space. Moving tickets to Done removes their worktrees."),
+        (
+            "database",
+            _database,
+            f"Upgrade Felix; or move {home.data / 'felix.duckdb'}* aside and run: felix restore FILE",
+        ),
+    ]
+    for name, probe, remedy in probes:
+        try:
+            yield Finding(name, True, probe(home), None)
+        except (FelixError, OSError) as error:
+            yield Finding(name, False, str(error), remedy)
+
+
+def _git(_: Home) -> str:
+    if not shutil.which("git"):
+        raise FelixError("git is not on PATH.")
+    from felix.git.runner import require_recent_git
+
+    return f"version {require_recent_git()}"
+
+
+def _sandbox(_: Home) -> str:
+    from felix.sandbox.sandbox import sandbox_problem
+
+    if problem := sandbox_problem():
+        raise FelixError(problem)
+    return "works"
+
+
+def _anthropic(home: Home) -> str:
+    from felix.agents.anthropic_key import check_key
+
+    if not (key := Keys(home).get("anthropic")):
+        raise FelixError("There is none.")
+    return f"from {Keys(home).status('anthropic')['source']}, with {count(len(check_key(key)), 'model')}"
+
+
+def _github(home: Home) -> str:
+    from felix.github.client import check_token, where_to_push
+
+    try:
+        hosted = [project for project in Connection(home).call("list_projects") if project["github"]]
+    except FelixError:
+        hosted = []  # The database has a finding of its own.
+    if not (token := Keys(home).get("github")):
+        if needy := [project["name"] for project in hosted if not project["local"]]:
+            raise FelixError(f"There is none, and these projects need one: {', '.join(needy)}.")
+        return "none, and no project needs one"
+    login = check_token(token)
+    targets = [where_to_push(token, project["github"]) or project["github"] for project in hosted]
+    return f"belongs to {login}" + (f", and can push to {', '.join(targets)}" if targets else "")
+
+
+def _permissions(home: Home) -> str:
+    for path in (home.file(name) for name in PRIVATE_FILES):
+        if path.exists() and path.stat().st_mode & 0o077:
+            raise FelixError(f"Other users can open {path}.")
+    for directory in map(_nearest, (home.data, home.workspace)):
+        if not os.access(directory, os.W_OK | os.X_OK):
+            raise FelixError(f"{directory} is not writable.")
+    return "keys and database are yours alone"
+
+
+def _disk(home: Home) -> str:
+    free, directory = min(
+        (shutil.disk_usage(each).free, each) for each in map(_nearest, (home.data, home.workspace))
+    )
+    if free < LEAST_FREE_BYTES:
+        raise FelixError(f"Only {free / 1e9:.1f} GB is free at {directory}.")
+    return f"{free / 1e9:.0f} GB free"
+
+
+def _database(home: Home) -> str:
+    return f"opens, with {count(len(Connection(home).call('list_tickets')), 'ticket')}"
+
+
+def _nearest(path: Path) -> Path:
+    return next(each for each in (path, *path.parents) if each.exists())

@@ -1,0 +1,108 @@
+"""A backup is one zip file: the database, and a git bundle of each clone with the tickets' saved work."""
+
+import os
+import tempfile
+import time
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from felix.domain.errors import FelixError
+from felix.domain.tickets import Activity
+from felix.engine.tidy import put_away_worktree
+from felix.git.bundles import read_bundle, write_bundle
+from felix.home.workspace import ProjectPlaces
+from felix.pipeline.progress import Agent, Progress
+from felix.store.store import Store
+
+if TYPE_CHECKING:
+    from felix.engine.engine import Engine
+
+DATABASE = "felix.duckdb"
+
+
+def write_backup(engine: "Engine", path: Path) -> None:
+    if path.exists():
+        raise FelixError(f"{path} exists already. Name another file.")
+    if not path.parent.is_dir():
+        raise FelixError(f"There is no directory {path.parent}.")
+    with _scratch(path.parent) as scratch:
+        # The database goes first: the clones can then only hold more than it refers to.
+        with engine.board.lock:
+            engine.journal.flush()
+            engine.store.database.copy_to(scratch / DATABASE)
+            projects = engine.store.projects.all()
+        for project in projects:
+            if (clone := ProjectPlaces(engine.home.workspace / project.directory).clone).is_dir():
+                write_bundle(clone, scratch / f"{project.directory}.bundle", engine.closing)
+        files, archive = list(scratch.iterdir()), scratch / "backup.zip"
+        with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as writing:
+            for file in files:
+                writing.write(file, file.name)
+        archive.chmod(0o600)
+        with archive.open("rb") as written:
+            os.fsync(written.fileno())
+        archive.replace(path)
+
+
+def restore_backup(engine: "Engine", path: Path) -> Path:
+    """Returns a backup of what it replaced. Nothing changes until the given one has been read whole."""
+    with _scratch(engine.home.data) as scratch:
+        _unpack(path, scratch)
+        with closing((backup := Store(scratch / DATABASE)).database):
+            _forget_worktrees(backup)
+            projects = backup.projects.all()
+        if any(project.directory.startswith(".") or "/" in project.directory for project in projects):
+            raise FelixError(f"{path} names a project outside the workspace.")
+
+        with engine.scheduler.suspended(), ExitStack() as locked:
+            for ticket in engine.store.tickets.with_worktree():
+                put_away_worktree(engine, ticket.id)
+            locked.enter_context(engine.board.lock)
+            write_backup(engine, replaced := default_path(engine, "before-restore"))
+            for project in projects:
+                if (bundle := scratch / f"{project.directory}.bundle").exists():
+                    clone = ProjectPlaces(engine.home.workspace / project.directory).clone
+                    read_bundle(bundle, clone, project.source, engine.closing)
+            engine.store.database.replace_with(scratch / DATABASE)
+            engine.feed.begin_again()
+    return replaced
+
+
+def default_path(engine: "Engine", label: str) -> Path:
+    directory = engine.home.file("backups")
+    directory.mkdir(exist_ok=True)
+    return directory / f"{label}-{time.strftime('%Y-%m-%d-%H%M%S')}-{os.urandom(2).hex()}.zip"
+
+
+def _unpack(path: Path, directory: Path) -> None:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            archive.getinfo(DATABASE)
+            archive.extractall(directory)
+    except (zipfile.BadZipFile, KeyError, zlib.error) as error:
+        raise FelixError(f"{path} is not a Felix backup, or is damaged. Nothing was changed.") from error
+
+
+def _forget_worktrees(backup: Store) -> None:
+    """They are rebuilt from the saved work, by agents that do not remember what came after the backup."""
+    for ticket in {
+        each.id: each for each in (*backup.tickets.with_worktree(), *backup.tickets.active())
+    }.values():
+        ticket.worktree = None
+        ticket.activity = Activity.QUEUED if ticket.activity is Activity.RUNNING else ticket.activity
+        backup.tickets.save(ticket)
+        if ticket.run_id:
+            run = backup.runs.get(ticket.run_id)
+            progress = Progress.model_validate(run.progress)
+            progress.worker, progress.reviewer = Agent(), Agent()
+            backup.runs.save(run.model_copy(update={"progress": progress.model_dump(mode="json")}))
+
+
+@contextmanager
+def _scratch(parent: Path) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix=".felix-", dir=parent) as directory:
+        yield Path(directory)

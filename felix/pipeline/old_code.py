@@ -1,0 +1,125 @@
+"""The old code with the new tests laid over it, on which red is shown."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from felix.domain.text import some
+from felix.pipeline.baselines import baseline, run_check
+from felix.pipeline.job import Job
+from felix.proof.files import (
+    is_code,
+    is_manifest,
+    is_test,
+    runner_settings,
+    split_inline_tests,
+    steers_tests,
+    touched,
+)
+from felix.proof.red import observe_red
+from felix.proof.results import CheckResult, file_of
+
+
+def lay_tests_over_old_code(job: Job, tree: str) -> list[str]:
+    """Source is left out: breaking the code is no way to make a test fail."""
+    tests = job.progress.tests
+    assert tests.before_writing is not None
+    written = job.changed_paths(tests.before_writing, tree)
+    old_files, present = set(job.clone.files(tests.before_writing)), set(job.clone.files(tree))
+    hosts = set(map(file_of, tests.names)) & present
+    tests.locked = sorted(filter(is_test, {*tests.locked, *written, *hosts} & present))
+    whole = [
+        path
+        for path in written
+        if path in hosts or is_test(path) or is_manifest(path) or not (path in old_files or is_code(path))
+    ]
+    whole += steering_files(job, {*written, *job.changed_paths(job.work.base, tree)})
+    tests.old_code = _overlay(job, tests.old_code or job.work.baseline, tree, whole, written)
+    return written
+
+
+def steering_files(job: Job, paths: Iterable[str]) -> list[str]:
+    known = (test for check in job.project.checks for test in baseline(job, check).tests or ())
+    test_files = set(filter(is_test, {*map(file_of, known), *job.progress.tests.locked}))
+    return sorted(path for path in paths if steers_tests(path, job.project.checks, test_files))
+
+
+def run_on_old_code(job: Job, old_code: str, purpose: str) -> list[CheckResult]:
+    checks = [check for check in job.project.checks if check.role == "tests"]
+    paths = [*job.changed_paths(job.work.baseline, old_code), *named_files(job)]
+    return [
+        run_check(job, check, old_code, purpose, named_files(job))
+        for check in touched(checks, paths) or checks
+    ]
+
+
+def named_files(job: Job) -> Sequence[str]:
+    """The files that hold the named tests, or none if a name does not say."""
+    files = sorted(set(map(file_of, job.progress.tests.names)))
+    return files if all(os.path.isfile(job.worktree.path / file) for file in files) else ()  # noqa: PTH113 - never raises
+
+
+def inline_tests_changed(job: Job, old: str, new: str) -> list[str]:
+    def inline(tree: str, path: str) -> str:
+        return split_inline_tests(path, job.clone.read(tree, path))[1]
+
+    return [
+        path
+        for path in job.changed_paths(old, new)
+        if path.endswith(".rs") and inline(old, path) != inline(new, path)
+    ]
+
+
+def why_rigged(job: Job, tree: str, changed: Sequence[str]) -> str | None:
+    """Red must still hold with the tests, their settings and the installed packages as they are now."""
+    tests = job.progress.tests
+    if not tests.red.holds or not (old_code := tests.old_code):
+        return None
+    since_red = sorted(set(job.changed_paths(old_code, tree)) & set(changed))
+    steering = [
+        path
+        for path in steering_files(job, since_red)
+        if not is_manifest(path)
+        or len({runner_settings(job.clone.read(each, path)) for each in (old_code, tree)}) > 1
+    ]
+    if gutted := [
+        path for path in named_files(job) if path in since_red and _lost_lines(job, path, old_code, tree)
+    ]:
+        return f"Lines of the named tests in {some(gutted)} were changed or removed. Put them back."
+    inline = [path for path in inline_tests_changed(job, old_code, tree) if path in since_red]
+    if not steering and not inline and any(map(is_manifest, since_red)):
+        return None  # A new version of a dependency may be the whole fix.
+    as_now = _overlay(job, old_code, tree, steering, inline)
+    if observe_red(
+        tests.names,
+        tests.locked,
+        run_on_old_code(job, as_now, "The old code again, to rule out a rigged test"),
+    ).holds:
+        return None
+    return (
+        f"With the changes to {some([*steering, *inline]) or 'the environment'}, the named tests no "
+        "longer fail "
+        "on the old code, so they prove nothing. Undo whatever weakens or bypasses them."
+    )
+
+
+def _lost_lines(job: Job, path: str, old_code: str, tree: str) -> bool:
+    """A test inside a source file, such as a doctest, cannot be locked. What was written for it must stay."""
+    before, red, now = (job.clone.read(each, path) for each in (job.work.baseline, old_code, tree))
+    if is_test(path) or split_inline_tests(path, red)[1]:
+        return False
+    written = Counter(map(str.strip, red.splitlines())) - Counter(map(str.strip, before.splitlines()))
+    return not set(written) <= set(map(str.strip, now.splitlines()))
+
+
+def _overlay(job: Job, old: str, new: str, whole: Sequence[str], with_inline_tests: Sequence[str]) -> str:
+    """A file that holds both code and tests gives only its tests."""
+    spliced = {}
+    for path in (each for each in with_inline_tests if each.endswith(".rs")):
+        code, _ = split_inline_tests(path, job.clone.read(old, path))
+        _, inline = split_inline_tests(path, job.clone.read(new, path))
+        if code and inline:
+            spliced[path] = f"{code.rstrip()}\n\n{inline}"
+    return job.clone.overlay(
+        old, new, [path for path in whole if path not in spliced], job.places.private, spliced
+    )

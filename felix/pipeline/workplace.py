@@ -1,0 +1,43 @@
+"""What an agent is given to work with."""
+
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+
+from felix.agents.runtime import Workplace
+from felix.pipeline.job import Job
+from felix.pipeline.provision import place_of_copy
+from felix.pipeline.setup import run_setup
+from felix.pipeline.templates import render
+from felix.sandbox.process import Completed
+from felix.sandbox.sandbox import Limits
+
+
+def workplace(job: Job, budget_usd: float) -> Workplace:
+    return Workplace(
+        worktree=job.places.worktree,
+        system_prompt=render("system"),
+        shell=lambda command, limits: _shell(job, command, limits),
+        setup=lambda: run_setup(job, by="agent"),
+        unreadable=tuple(place_of_copy(Path(source)) for source in job.project.grants.copies),
+        frozen=tuple(job.work.submodules),
+        redact=job.redact,
+        budget_usd=budget_usd,
+        silence_seconds=job.settings.silence_seconds,
+        log=job.log,
+        stop=job.stop,
+    )
+
+
+def _shell(job: Job, command: str, limits: Limits) -> Completed:
+    """A stage that only reads may still build and run tests, so what it writes is undone, not refused."""
+    before = job.worktree.snapshot() if limits.read_only else None
+    with job.worktree.showing(before) if before else nullcontext():
+        locked = (*limits.locked, *job.work.submodules)
+        result = job.sandbox.run(command, by="agent", timeout=job.settings.command_seconds, locked=locked)
+        if before and job.worktree.snapshot() != before:
+            return replace(
+                result,
+                output=f"{result.output}\n[This stage only reads, so its changes to files were undone.]",
+            )
+    return result

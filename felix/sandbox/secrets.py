@@ -1,0 +1,48 @@
+"""Which of the values that a project is granted are secrets. `DEBUG=true` is not, and must stay readable."""
+
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from urllib.parse import unquote
+
+from dotenv.parser import parse_stream
+
+from felix.sandbox.environment import INDEXES, PROXIES, inherited
+
+SECRET_NAME = re.compile(
+    r"KEY|TOKEN|SECRET|PASS|PWD|CREDENTIAL|AUTH|PRIVATE|SALT|SIGN|DSN|WEBHOOK", re.IGNORECASE
+)
+URL_PASSWORD = re.compile(r"://(?:[^/@:\s]*:)?([^/@\s]+)@")
+RANDOM_LOOKING = re.compile(r"(?=[\w+/=-]*\d)(?=[\w+/=-]*[A-Za-z])[\w+/=-]{20,200}")
+ORDINARY = re.compile(r"[A-Za-z]{0,11}|[\d.:]*|[~.]?/.*|\w+://.*|.*\s.*", re.DOTALL)
+READ_BYTES = 1_000_000
+
+
+def granted_secrets(files: Iterable[Path], variables: Iterable[str]) -> set[str]:
+    found = set(_secrets_among(inherited(variables)))
+    found |= {each for url in inherited((*PROXIES, *INDEXES)).values() for each in _passwords(url)}
+    for file in files:
+        with file.open(encoding="utf-8", errors="replace") as opened:
+            text = opened.read(READ_BYTES)
+        found |= set(
+            _secrets_among(
+                {line.key: line.value or "" for line in parse_stream(io.StringIO(text)) if line.key}
+            )
+        )
+        # Not every file is a .env: a key may be JSON or PEM.
+        found |= {
+            word for word in re.split(r"[\s\"',:]+|\\n|(?<=[A-Z])=", text) if RANDOM_LOOKING.fullmatch(word)
+        }
+    return found
+
+
+def _secrets_among(values: Mapping[str, str]) -> Iterator[str]:
+    for name, value in values.items():
+        yield from _passwords(value)
+        if SECRET_NAME.search(name) or not ORDINARY.fullmatch(value):
+            yield from (value, *value.splitlines())
+
+
+def _passwords(url: str) -> list[str]:
+    return [spelling for found in URL_PASSWORD.findall(url) for spelling in (found, unquote(found))]

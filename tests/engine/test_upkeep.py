@@ -1,0 +1,131 @@
+"""Backups, the doctor, and a disk that fills."""
+
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from felix.demo.script import shell
+from tests.support.stories import APPROVE, FIXED, IDLE, put, story, turn
+from tests.support.world import PROJECT_ROOT, wait_for
+
+
+def test_backup_and_restore_work_while_the_board_runs_a_ticket(quiet_world):
+    world = quiet_world
+    world.project()
+    world.board()
+    world.start(story(implement=[turn(put("calc.py", FIXED), shell("echo started; sleep 600"))]))
+    wait_for(lambda: "started" in world.log(1, "output"))
+    backup = world.cli_json("backup", "felix.zip")["path"]
+    assert world.show(1)["activity"] == "running"
+    world.ticket(title="After the backup")
+
+    world.model.scripts["Fix add"] = story()
+    restored = world.cli_json("restore", backup)
+    assert [ticket["title"] for ticket in world.call("list_tickets")] == ["Fix add"]
+    assert (world.settled(1)["proof"], len(world.prompts("write-tests"))) == ("proven", 1)
+    world.model.scripts["Fix add"] = story(explore=[], implement=[])
+    assert world.cli_json("restore", restored["replaced"])["tickets"] == 2
+
+
+def test_a_backup_restores_tickets_and_their_saved_work_on_an_empty_machine(quiet_world):
+    world = quiet_world
+    world.project()
+    world.cli(
+        "ticket",
+        "run",
+        world.ticket(
+            story(implement=[turn(put("calc.py", FIXED)), IDLE], review=[turn(blocked="Sure?"), APPROVE])
+        ),
+    )
+    before, log = world.show(1), world.events(1)
+    world.cli_json("backup", "felix.zip")
+    shutil.rmtree(world.home.data)
+
+    world.cli_json("restore", "felix.zip")
+    assert (world.show(1), world.events(1)) == (before | {"worktree": None}, log)
+    [ticket] = world.cli_json("ticket", "run", 1)
+    assert (world.pushed(ticket, "calc.py"), len(world.prompts("implement"))) == (FIXED.strip(), 1)
+
+
+@pytest.mark.parametrize("damage", ["not a zip", "no database", "cut short", "bad database"])
+def test_a_damaged_backup_is_refused_and_nothing_changes(quiet_world, damage):
+    world = quiet_world
+    world.project()
+    world.ticket()
+    path = world.root / "felix.zip"
+    world.cli_json("backup", path)
+    assert "exists already" in world.cli("backup", path).stderr
+    path.write_bytes(path.read_bytes()[:2000] if damage == "cut short" else b"hello")
+    if "database" in damage:
+        with zipfile.ZipFile(path, "w") as archive:
+            archive.writestr("felix.duckdb" if damage == "bad database" else "other", "hello" * 5000)
+    run = world.cli("restore", path)
+    assert (run.returncode, "Traceback" in run.stderr, world.show(1)["title"]) == (1, False, "Fix add")
+
+
+def test_the_doctor_finds_nothing_wrong_with_a_sound_machine(quiet_world):
+    quiet_world.project()
+    run = quiet_world.cli("doctor")
+    assert [line for line in run.stdout.splitlines() if line.startswith("FAIL") and "disk" not in line] == []
+    assert "can push to acme/calc" in run.stdout
+
+
+def test_the_doctor_gives_each_fault_its_remedy(quiet_world):
+    world = quiet_world
+    world.project()
+    world.home.database.write_text("damaged" * 1000)
+    world.home.database.chmod(0o644)
+    os.environ.update(ANTHROPIC_API_KEY="wrong-key", GITHUB_TOKEN="wrong-token", PATH="/nowhere")
+    run = world.cli("doctor")
+    assert (run.returncode, run.stderr) == (1, "")
+    for remedy in (
+        "Install git",
+        "felix keys set anthropic",
+        "felix keys set github",
+        "chmod",
+        "felix restore FILE",
+    ):
+        assert remedy in run.stdout
+
+
+FILLS_THE_DISK = """
+import os, pathlib, shutil, felix
+from felix.client.connection import Connection, Role
+from felix.home.paths import Home
+
+with Connection(Home.locate(), Role.BOARD) as board:
+    board.call("add_project", name="calc", source=os.environ["SOURCE"], setup="")
+    ballast = pathlib.Path(os.environ["FELIX_HOME"], "ballast")
+    ballast.write_bytes(bytes(shutil.disk_usage(ballast.parent).free - 1_000_000))
+    stored = []
+    try:
+        while True:
+            stored.append(board.call("add_ticket", title="x", description=os.urandom(50_000).hex())["id"])
+    except felix.FelixError as error:
+        print(error)
+    ballast.unlink()
+    stored.append(board.call("add_ticket", title="With room again")["id"])
+assert len(stored) > 2
+assert [ticket["id"] for ticket in felix.connect().call("list_tickets")] == stored
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="The small disk is a tmpfs.")
+def test_a_full_disk_gives_a_clear_error_and_the_database_is_whole_afterwards(quiet_world):
+    home = quiet_world.home.data
+    small_disk = ["bwrap", "--dev-bind", "/", "/", "--size", str(32 * 1024**2), "--tmpfs", home]
+    env = os.environ | {"SOURCE": str(quiet_world.checkout())}
+    run = subprocess.run(
+        [*small_disk, sys.executable, "-c", FILLS_THE_DISK],
+        env=env,
+        cwd=PROJECT_ROOT,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert (run.returncode, run.stderr) == (0, "")
+    assert "No space left on device" in run.stdout

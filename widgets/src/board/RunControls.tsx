@@ -1,0 +1,31 @@
+import { Pause, Play, Square } from "lucide-preact";
+import { toast } from "../app/Toasts";
+import { call } from "../state/board";
+import type { Card } from "../state/types";
+
+/** Pause, resume and stop, for a card that is In Progress. */
+export function RunControls({ card, withLabels }: { card: Card; withLabels?: boolean }) {
+  if (!card.activity) return null;
+  const controls = [
+    card.activity === "paused"
+      ? { Icon: Play, label: "Resume", command: "resume_ticket", args: {} }
+      : { Icon: Pause, label: "Pause", command: "pause_ticket", args: {} },
+    { Icon: Square, label: "Stop", command: "move_ticket", args: { column: "todo" } },
+  ];
+  return (
+    <span class="run-controls">
+      {controls.map(({ Icon, label, command, args }) => (
+        <button
+          key={label}
+          type="button"
+          class={withLabels ? "" : "icon"}
+          aria-label={label}
+          title={label === "Stop" ? "Stop, and move to To Do" : label}
+          onClick={() => call(command, { id: card.id, ...args }).catch((error) => toast(error.message))}
+        >
+          <Icon size={12} /> {withLabels && label}
+        </button>
+      ))}
+    </span>
+  );
+}
