@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import signal
 import statistics
 import threading
 import time
@@ -10,7 +11,7 @@ import anyio
 from claude_agent_sdk import ClaudeAgentOptions, query
 
 from benchmarks.common import REPEATS, Row, median, scratch_world, timed, within
-from felix.demo.script import Wait, say, tool
+from felix.demo.script import Wait, say, shell, tool
 from felix.demo.stage import SAMPLE
 from felix.demo.tickets import SEPARATORS
 from tests.support.stories import PYTEST, story, turn
@@ -108,7 +109,26 @@ def handover(world):
     return world.events(tickets[3], "stage")[0]["at"] - world.events(tickets[0], "blocked")[0]["at"]
 
 
+def stopping():
+    """How long three agents in the middle of a command take to stop: for a drag, and for Ctrl-C."""
+    with scratch_world() as world:
+        board = world.board()
+        tickets = [
+            world.start(story(explore=[turn(shell("echo started; sleep 600"))]), title=title)
+            for title in "abcd"
+        ]
+        wait_for(lambda: all("started" in world.log(ticket, "output") for ticket in tickets[:3]))
+        began = time.time()
+        world.call("move_ticket", id=tickets[0], column="todo")
+        dragged = wait_for(lambda: world.events(tickets[0], "stopped"))[0]["at"] - began
+        wait_for(lambda: "started" in world.log(tickets[3], "output"))
+        return dragged, timed(lambda: (board.send_signal(signal.SIGINT), board.wait()))
+
+
 def measure():
+    dragged, interrupted = map(statistics.median, zip(*(stopping() for _ in range(3)), strict=True))
+    yield within("A running card is dragged away, until its run has stopped", dragged, 2)
+    yield within("Ctrl-C with three running, until Felix has exited", interrupted, 5)
     with scratch_world() as world:
         world.start_engine()
         source = world.github.host("acme/shop", world.checkout(FILES, "shop"))

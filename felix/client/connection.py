@@ -85,9 +85,9 @@ class Connection:
         while wanted() and not self._closed.is_set():
             try:
                 if epoch is None:
-                    snapshot = self.call("snapshot")
-                    epoch, number = snapshot["epoch"], snapshot["number"]
-                    yield [snapshot]
+                    batch = [self.call("snapshot")]
+                    epoch, number = batch[0]["epoch"], batch[0]["number"]
+                    yield batch
                 elif (batch := self.call("watch", epoch=epoch, after=number)) is None:
                     epoch = None
                 elif batch:

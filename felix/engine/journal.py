@@ -51,7 +51,8 @@ class Journal:
         )
         with self._adding:
             self._pending.append(event)
-        self._wake.set()
+        if not self._wake.is_set():
+            self._wake.set()
 
     def flush(self) -> None:
         with self._store.database.lock:

@@ -27,6 +27,7 @@ MEASURES = {
 }
 # After one of these nothing runs, so the time until the next event is not the stage's.
 ENDINGS = ("paused", "stopped", "blocked", "published")
+SUMMED = ("stage", "cost", "read", "edit", "command", "exit", "report", "verdict", *ENDINGS)
 
 
 class SessionFrames:
@@ -41,7 +42,7 @@ class SessionFrames:
             self._ticket_id, self._frame = ticket_id, _to_frame([])
         while True:
             after = self._frame["id"].last() or 0
-            page = self._connection.call("events", ticket_id=ticket_id, after=after, limit=PAGE)
+            page = self._connection.call("events", ticket_id=ticket_id, after=after, limit=PAGE, kinds=SUMMED)
             self._frame = pl.concat([self._frame, _to_frame(page)], rechunk=True)
             if len(page) < PAGE:
                 return self._frame

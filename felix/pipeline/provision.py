@@ -1,5 +1,6 @@
 """What a worktree needs beyond its own files: submodules, LFS content, and the files that it is granted."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from felix.pipeline.job import Job
 from felix.pipeline.remote import explain
 from felix.pipeline.setup import note_provisioned
 from felix.sandbox.secrets import granted_secrets
+from felix.sandbox.toolchains import CREDENTIAL_FILES
 
 
 def bring_large_files(job: Job, commit: str) -> None:
@@ -39,8 +41,14 @@ def bring_granted_files(job: Job) -> None:
             raise Blocked(
                 BlockKind.SETUP, f"The project copies {source} into each worktree, and it is missing."
             )
-    secrets = granted_secrets(sources, job.project.grants.env)
+    logins = [
+        path
+        for path in map(Path, job.project.grants.read)
+        if path.name in CREDENTIAL_FILES and path.is_file()
+    ]
+    secrets = granted_secrets([*sources, *logins], job.project.grants.env)
     job.redact.learn(*(secrets - job.clone.containing(job.work.baseline, secrets)))
+    _link_into_home(job)
     for source in sources:
         name = place_of_copy(source)
         target = job.worktree.path / name
@@ -52,6 +60,16 @@ def bring_granted_files(job: Job) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
         remove_path(target)
         shutil.copy(source, target)
+
+
+def _link_into_home(job: Job) -> None:
+    """The sandbox has a home of its own, where a tool looks for a granted `~/.npmrc`."""
+    for path in map(Path, job.project.grants.read):
+        if Path.home() in path.parents:
+            link = job.places.sandbox_home / path.relative_to(Path.home())
+            if link.parent.resolve() == link.parent and not os.path.lexists(link):
+                link.parent.mkdir(parents=True, exist_ok=True)
+                link.symlink_to(path)
 
 
 def place_of_copy(source: Path) -> str:

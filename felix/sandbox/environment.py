@@ -8,6 +8,7 @@ from pathlib import Path
 
 import uv
 
+from felix.sandbox.indexes import configured_indexes
 from felix.sandbox.toolchains import rustup_home
 
 ALWAYS = (
@@ -34,7 +35,6 @@ CACHES = {
     "UV_PYTHON_INSTALL_DIR": "uv-python",
     "PIP_CACHE_DIR": "pip",
     "npm_config_cache": "npm",
-    "npm_config_store_dir": "pnpm",
     "pnpm_config_store_dir": "pnpm",
     "YARN_GLOBAL_FOLDER": "yarn-global",
     "YARN_CACHE_FOLDER": "yarn",
@@ -72,11 +72,14 @@ def certificate_paths() -> list[Path]:
     return [Path(value) for value in inherited(CERTIFICATES).values() if Path(value).is_absolute()]
 
 
-def environment(*, cache: Path, network: bool, granted: Iterable[str]) -> dict[str, str]:
+def environment(*, worktree: Path, cache: Path, network: bool, granted: Iterable[str]) -> dict[str, str]:
     variables = {"LANG": "C.UTF-8", "RUSTUP_HOME": str(rustup_home(Path.home()))} | inherited(ALWAYS) | FIXED
     variables |= {name: str(cache / directory) for name, directory in CACHES.items()}
+    if any(worktree.glob("pnpm-*.yaml")):
+        # How pnpm 10 and earlier are told. npm warns of it on every call.
+        variables["npm_config_store_dir"] = variables["pnpm_config_store_dir"]
     if network:
-        variables |= inherited((*CERTIFICATES, *PROXIES, *INDEXES))
+        variables |= configured_indexes(Path.home()) | inherited((*CERTIFICATES, *PROXIES, *INDEXES))
         if (index := variables.get("PIP_INDEX_URL")) and "UV_INDEX_URL" not in variables:
             variables.setdefault("UV_DEFAULT_INDEX", index)
     return variables | {name: os.environ[name] for name in granted if name in os.environ}

@@ -137,7 +137,10 @@ class Sandbox:
         roots = dict.fromkeys((access.cwd, self.places.worktree))
         programs = [str(root / directory) for root in roots for directory in PROJECT_PROGRAMS]
         return environment(
-            cache=self.places.project.cache, network=access.network, granted=self.grants.env
+            worktree=self.places.worktree,
+            cache=self.places.project.cache,
+            network=access.network,
+            granted=self.grants.env,
         ) | {
             "PATH": os.pathsep.join([*programs, search_path()]),
             "HOME": str(self.places.sandbox_home),

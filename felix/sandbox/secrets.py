@@ -15,6 +15,7 @@ SECRET_NAME = re.compile(
 )
 URL_PASSWORD = re.compile(r"://(?:[^/@:\s]*:)?([^/@\s]+)@")
 RANDOM_LOOKING = re.compile(r"(?=[\w+/=-]*\d)(?=[\w+/=-]*[A-Za-z])[\w+/=-]{20,200}")
+NPM_LOGIN = re.compile(r"(?:_authToken|_auth|_password|\bpassword)[ =:]+\"?([^\s\"]+)")
 ORDINARY = re.compile(r"[A-Za-z]{0,11}|[\d.:]*|[~.]?/.*|\w+://.*|.*\s.*", re.DOTALL)
 READ_BYTES = 1_000_000
 
@@ -30,6 +31,7 @@ def granted_secrets(files: Iterable[Path], variables: Iterable[str]) -> set[str]
                 {line.key: line.value or "" for line in parse_stream(io.StringIO(text)) if line.key}
             )
         )
+        found |= set(NPM_LOGIN.findall(text))
         # Not every file is a .env: a key may be JSON or PEM.
         found |= {
             word for word in re.split(r"[\s\"',:]+|\\n|(?<=[A-Z])=", text) if RANDOM_LOOKING.fullmatch(word)

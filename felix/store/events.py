@@ -18,10 +18,10 @@ class Events:
         sql = """SELECT sum((data ->> 'cost_usd')::DOUBLE) FROM events WHERE "at" >= ? AND kind = 'cost'"""
         return float(self._database.value(sql, moment) or 0)
 
-    def after(self, ticket_id: int, event_id: int, limit: int) -> list[Row]:
-        sql = "SELECT * FROM events WHERE ticket_id = ? AND id > ? ORDER BY id LIMIT ?"
-        return self._database.rows(sql, ticket_id, event_id, limit)
+    def after(self, ticket_id: int, event_id: int, limit: int, kinds: Sequence[str]) -> list[Row]:
+        sql = "SELECT * FROM events WHERE ticket_id = ? AND id > ? AND kind IN ? ORDER BY id LIMIT ?"
+        return self._database.rows(sql, ticket_id, event_id, list(kinds), limit)
 
-    def before(self, ticket_id: int, event_id: int | None, limit: int) -> list[Row]:
-        sql = "SELECT * FROM events WHERE ticket_id = ? AND id < ? ORDER BY id DESC LIMIT ?"
-        return self._database.rows(sql, ticket_id, 2**62 if event_id is None else event_id, limit)[::-1]
+    def before(self, ticket_id: int, event_id: int, limit: int, kinds: Sequence[str]) -> list[Row]:
+        sql = "SELECT * FROM events WHERE ticket_id = ? AND id < ? AND kind IN ? ORDER BY id DESC LIMIT ?"
+        return self._database.rows(sql, ticket_id, event_id, list(kinds), limit)[::-1]

@@ -17,6 +17,7 @@ from felix.ui.link import unlock_link
 from felix.ui.shared import board_connection
 
 DEFAULT_PORT = 2727
+CLOSED_TAB_SECONDS = 10  # A page that comes back later reloads itself.
 PORTS_TRIED = 20
 
 
@@ -28,7 +29,7 @@ def notebook(name: str) -> Path:
 
 class _BoardServer(uvicorn.Server):
     def __init__(self, *, any_host: bool) -> None:
-        builder = marimo.create_asgi_app(quiet=True)
+        builder = marimo.create_asgi_app(quiet=True, session_ttl=CLOSED_TAB_SECONDS)
         app = builder.with_app(path="", root=str(notebook("board")), middleware=[self._note]).build()
         guarded = SameSiteOnly(app, any_host=any_host)
         super().__init__(uvicorn.Config(guarded, log_level="critical", timeout_graceful_shutdown=1))

@@ -1,16 +1,19 @@
 """The board as an anywidget: named commands down, changes up, and nothing at all without the key."""
 
 import threading
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 import anywidget
 import marimo
 import traitlets
+from pydantic_core import to_json
 
 from felix.client.connection import Connection
 from felix.domain.errors import FelixError
 from felix.home.keys import access_key, is_access_key
+from felix.store.tickets import CARD_FIELDS
 
 STATIC = Path(__file__).parent / "static"
 
@@ -62,12 +65,31 @@ class BoardWidget(anywidget.AnyWidget):
         self.send({"id": message.get("id"), **reply})
 
     def _forward_changes(self) -> None:
+        while self._forward_to(self._subscriptions or 1):
+            pass
+
+    def _forward_to(self, subscription: int) -> bool:
+        """True if the view has subscribed anew: it has been redrawn, and needs a new snapshot."""
         thread = marimo.current_thread()
-        while not thread.should_exit:
-            if self._subscribed.wait(1):
-                self._subscribed.clear()
-                # A view that subscribes again has been redrawn, and needs a new snapshot.
-                for batch in self._connection.changes(
-                    lambda: not (thread.should_exit or self._subscribed.is_set())
-                ):
-                    self.send({"changes": batch})
+
+        def is_wanted() -> bool:
+            return not thread.should_exit and self._subscriptions <= subscription
+
+        # The first snapshot is taken while the browser is still loading, and sent once it shows the key.
+        for text in map(_packed, self._connection.changes(is_wanted)):
+            while not self._subscribed.wait(1):
+                if thread.should_exit:
+                    return False
+            self.send({"changes": text})
+        return self._subscriptions > subscription
+
+
+def _packed(batch: list[dict[str, Any]]) -> str:
+    """As one string, which marimo passes on without walking it, and with each card as a bare row."""
+    packed = [
+        change | {"cards": [CARD_FIELDS, *map(itemgetter(*CARD_FIELDS), change["cards"])]}
+        if "cards" in change
+        else change
+        for change in batch
+    ]
+    return to_json(packed).decode()

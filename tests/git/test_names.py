@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 
 import pytest
@@ -78,3 +79,14 @@ def test_any_address_is_understood_or_refused_and_never_keeps_a_password(start, 
     else:
         assert "secret" not in remote.url
         assert remote.name
+
+
+@pytest.mark.skipif(not shutil.which("ssh"), reason="It is ssh that knows its aliases.")
+def test_an_ssh_alias_names_the_same_repository(tmp_path, monkeypatch):
+    # ssh finds its configuration through the account, not through HOME.
+    (tmp_path / "config").write_text("Host work\n  HostName github.com\n")
+    (tmp_path / "ssh").write_text(f'#!/bin/sh\nexec {shutil.which("ssh")} -F {tmp_path}/config "$@"\n')
+    (tmp_path / "ssh").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    remote = parse_remote("git@work:o/r.git", "github.com")
+    assert (remote.github, remote.url) == ("o/r", "git@work:o/r.git")

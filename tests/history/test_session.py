@@ -1,6 +1,11 @@
 import polars as pl
+import pytest
 
+import felix
+from felix.demo.script import shell
 from felix.history import session
+from tests.support.stories import story, turn
+from tests.support.world import wait_for
 
 
 def test_time_spent_blocked_is_not_counted_against_a_stage():
@@ -21,3 +26,17 @@ def test_time_spent_blocked_is_not_counted_against_a_stage():
         ("explore", 2, 0),
         ("implement", 7, 0.5),
     ]
+
+
+def test_a_notebook_and_the_cli_both_work_while_the_board_runs(quiet_world):
+    world = quiet_world
+    world.project()
+    world.board()
+    world.start(story(implement=[turn(shell("echo started; sleep 600"))]))
+    wait_for(lambda: "started" in world.log(1, "output"))
+    events = session.SessionFrames(felix.connect()).pull(1)
+    assert session.stages(events)["stage"].to_list() == ["prepare", "explore", "write-tests", "implement"]
+    assert session.files(events).rows() == [("tests/test_add.py", 5, 0, True)]
+    assert session.totals(events)["cost_usd"] == pytest.approx(
+        world.cli_json("ticket", "show", 1)["cost_usd"]
+    )

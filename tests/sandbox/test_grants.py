@@ -110,3 +110,17 @@ def test_serial_tests_never_overlap(world):
     tickets = [world.start(script, title=title) for title in "abc"]
     assert [world.settled(each)["blocked_reason"] for each in tickets] == ["Enough."] * 3
     assert not any("overlapped" in world.log(each, "output") for each in tickets)
+
+
+def test_setup_gets_the_users_indexes_and_their_login_only_when_it_is_granted(world):
+    npmrc = world.user_home / ".npmrc"
+    npmrc.write_text(f"@acme:registry=https://npm.example/\n//npm.example/:_authToken={PASSWORD}\n")
+    (world.user_home / ".pip").mkdir()
+    (world.user_home / ".pip/pip.conf").write_text("[global]\nindex-url = https://pip.example/simple\n")
+    world.project(setup="env | grep example; cat ~/.npmrc")
+    ticket = world.run()
+    for part in ("https://npm.example/", "PIP_INDEX_URL=https://pip.example/simple", "No such file"):
+        assert part in ticket["blocked_reason"]
+    world.call("edit_project", name="calc", grants={"read": [str(npmrc)]})
+    assert world.resume(ticket)["proof"] == "proven"
+    assert "_authToken=[redacted]" in world.log(1, "output")

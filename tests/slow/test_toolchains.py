@@ -213,7 +213,11 @@ def test_husky_with_lint_staged(node, world):
     }
     attempt = [shell("rm -rf .husky/_/*"), put("add.js", "export   const add=(a,b)=>a+b\n")]
     ticket = run(
-        world, world.checkout(files), {"add.test.js": js_test("node", "add", "add")}, ["gives five"], attempt
+        world,
+        world.checkout(files),
+        {"add.test.js": js_test("node", "add", "add")},
+        ["add > gives five"],
+        attempt,
     )
     assert world.pushed(ticket, "add.js") == "export const add = (a, b) => a + b;"
     assert ticket["changed"] == ["add.js", "add.test.js"]
@@ -230,11 +234,22 @@ def on_path(quiet_world, outside):
     return add
 
 
+GO_TEST = """package calc
+
+import "testing"
+
+func Test%s(t *testing.T) {
+    t.Run("small", func(t *testing.T) {
+        if got := %s; got != 5 {
+            t.Errorf("got %%d", got)
+        }
+    })
+}
+"""
+
+
 def go_test(name, call):
-    return (
-        f'package calc\n\nimport "testing"\n\nfunc Test{name}(t *testing.T) '
-        f'{{\n\tt.Run("small", func(t *testing.T) {{\n\t\tif got := {call}; got != 5 {{\n\t\t\tt.Errorf("got %d", got)\n\t\t}}\n\t}})\n}}\n'
-    )
+    return GO_TEST % (name, call)
 
 
 def test_go_with_a_new_function_whose_test_cannot_compile_yet(on_path, world):

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from felix.domain.events import EventKind
 from felix.domain.tickets import TicketId
 from felix.engine.commands.settings import status
 from felix.engine.engine import Engine
@@ -34,12 +35,13 @@ def events(
     engine: Engine,
     ticket_id: TicketId,
     after: EventId | None = None,
-    before: EventId | None = None,
+    before: EventId = 2**62,
     limit: Annotated[int, Field(ge=1, le=10_000)] = 500,
+    kinds: tuple[EventKind, ...] = tuple(EventKind),
 ) -> list[Row]:
     """The first events after an id, or else the last ones before an id or the end. Oldest first."""
     engine.store.tickets.get(ticket_id)
     engine.journal.flush()
     if after is not None:
-        return engine.store.events.after(ticket_id, after, limit)
-    return engine.store.events.before(ticket_id, before, limit)
+        return engine.store.events.after(ticket_id, after, limit, kinds)
+    return engine.store.events.before(ticket_id, before, limit, kinds)

@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 import { toast } from "../app/Toasts";
-import { call } from "../state/board";
+import { call, lastEventIds } from "../state/board";
 import type { RunEvent } from "../state/types";
 
 const PAGE = 150;
@@ -49,7 +49,8 @@ export class EventWindow {
         this.view.value = { ...view, hasLater: true };
         return;
       }
-      const later = view && (await this.fetchLater());
+      const isNear = (lastEventIds.peek().get(this.ticket) ?? 0) - (view?.events.at(-1)?.id ?? 0) < LARGEST;
+      const later = view && isNear && (await this.fetchLater());
       if (later && later.length < PAGE) this.append(later);
       else this.showEnd();
     });

@@ -8,7 +8,19 @@ interface Message {
   result?: unknown;
   error?: string;
   locked?: boolean;
-  changes?: Change[];
+  changes?: string;
+}
+
+/** Cards travel as rows, under one row of field names. */
+function unpacked(change: { cards?: [string[], ...unknown[][]] }) {
+  if (!change.cards) return change;
+  const [fields, ...rows] = change.cards;
+  const cards = rows.map((row) => {
+    const card: Record<string, unknown> = {};
+    for (const [index, field] of fields.entries()) card[field] = row[index];
+    return card;
+  });
+  return { ...change, cards };
 }
 
 export function widgetTransport(model: Pick<AnyModel, "on" | "off" | "send">): Transport {
@@ -18,7 +30,7 @@ export function widgetTransport(model: Pick<AnyModel, "on" | "off" | "send">): T
   let listener = (_changes: Change[]) => {};
 
   const receive = (message: Message) => {
-    if (message.changes) listener(message.changes);
+    if (message.changes) listener(JSON.parse(message.changes).map(unpacked));
     else if (message.id) waiting.get(message.id)?.(message);
   };
   model.on("msg:custom", receive);
