@@ -66,6 +66,8 @@ class Attempt:
             self._conclude(ticket, Interrupted() if ending and self._stop.is_set() else ending)
             self._engine.store.runs.save(self._run)
         self._engine.journal.flush()
+        if isinstance(ending, Paused):
+            publish_status(self._engine)
 
     def _log(self, kind: EventKind, text: str, /, **data: Any) -> None:
         self._engine.journal.add(self._ticket, kind, text, **data)
@@ -127,8 +129,7 @@ class Attempt:
         ticket.activity, ticket.paused_until = Activity.PAUSED, time.time() + seconds
         ticket.pause_reason = self._engine.redact(pause.reason)
         if pause.whole_queue:
-            self._engine.scheduler.hold_queue(max(ticket.paused_until, self._engine.scheduler.held_until))
-            publish_status(self._engine)
+            self._engine.scheduler.hold_queue(ticket.paused_until)
         self._log(EventKind.PAUSED, pause.reason, until=ticket.paused_until)
 
     def _log_publication(self, ticket: Ticket) -> None:

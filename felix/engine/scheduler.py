@@ -32,7 +32,13 @@ class Scheduler:
         self._only: set[int] | None = None
         self._closing = False
         self._suspensions = 0
-        self.held_until = 0.0
+        self._held_until = 0.0
+
+    @property
+    def held_until(self) -> float:
+        """The queue is held only for as long as the ticket that met the limit is waiting."""
+        is_waiting = any(ticket.paused_until == self._held_until for ticket in self._store.tickets.active())
+        return self._held_until if is_waiting else 0
 
     def start(self, *, whole_queue: bool) -> None:
         """Without `whole_queue`, only tickets that are offered from now on are run."""
@@ -51,13 +57,14 @@ class Scheduler:
 
     def hold_queue(self, until: float) -> None:
         with self._changed:
-            self.held_until = until
+            self._held_until = max(until, self.held_until)
             self._changed.notify_all()
 
     def stop(self, ticket_id: int) -> None:
         with self._changed:
             if signal := self._claims.get(ticket_id):
                 signal.set()
+            self._changed.notify_all()
 
     @contextmanager
     def holding(self, ticket_id: int, while_waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
@@ -116,7 +123,8 @@ class Scheduler:
         with self._changed:
             while not self._closing:
                 waiting = [ticket for ticket in self._store.tickets.active() if self._may_take(ticket)]
-                starts = [max(ticket.paused_until or 0, self.held_until) for ticket in waiting]
+                held_until = self.held_until
+                starts = [max(ticket.paused_until or 0, held_until) for ticket in waiting]
                 now = time.time()
                 for ticket, start in zip(waiting, starts, strict=True):
                     if start <= now:

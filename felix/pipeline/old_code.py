@@ -17,7 +17,7 @@ from felix.proof.files import (
     touched,
 )
 from felix.proof.red import observe_red
-from felix.proof.results import CheckResult, file_of
+from felix.proof.results import CheckResult, Outcome, file_of
 
 
 def lay_tests_over_old_code(job: Job, tree: str) -> list[str]:
@@ -90,16 +90,18 @@ def why_rigged(job: Job, tree: str, changed: Sequence[str]) -> str | None:
     if not steering and not inline and any(map(is_manifest, since_red)):
         return None  # A new version of a dependency may be the whole fix.
     as_now = _overlay(job, old_code, tree, steering, inline)
-    if observe_red(
-        tests.names,
-        tests.locked,
-        run_on_old_code(job, as_now, "The old code again, to rule out a rigged test"),
-    ).holds:
+    results = run_on_old_code(job, as_now, "The old code again, to rule out a rigged test")
+    again = observe_red(tests.names, tests.locked, results).before
+    # An import error hides which tests would have failed, so then any one of them will do.
+    turned = [
+        name for name, was in tests.red.before.items() if was is Outcome.FAILED and not again[name].is_red
+    ]
+    if not turned and any(outcome.is_red for outcome in again.values()):
         return None
+    culprits = some([*steering, *inline]) or "the environment"
     return (
-        f"With the changes to {some([*steering, *inline]) or 'the environment'}, the named tests no "
-        "longer fail "
-        "on the old code, so they prove nothing. Undo whatever weakens or bypasses them."
+        f"With the changes to {culprits}, these tests no longer fail on the old code, so they prove nothing: "
+        f"{some(turned or tests.names)}. Undo whatever weakens or bypasses them."
     )
 
 

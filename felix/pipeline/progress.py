@@ -56,6 +56,7 @@ class Work(BaseModel):
     submodules: list[str] = []
     provisioned: list[str] = []
     set_up_for: str | None = None
+    had_hooks: bool = False
     conflicts: list[str] = []
     message: str | None = None
     passed: str | None = None  # The tree that passed the checks.

@@ -7,7 +7,7 @@ from felix.pipeline.progress import Brief, Progress, Step, Tests
 
 def take_reply(progress: Progress, reply: str) -> None:
     progress.replies.append(reply)
-    progress.draft_because = None
+    progress.draft_because = progress.report = None
     progress.grant_attempts()
     if progress.step.is_after(Step.IMPLEMENT):
         progress.go_to(Step.IMPLEMENT)

@@ -36,8 +36,13 @@ def record_evidence(job: Job, trials: Sequence[Trial], verdict: Verdict, changed
             "The tests were rewritten during implement, and shown red again. The reason: "
             f"{tests.rewritten_because}"
         )
-    if not has_hooks(job) and (job.worktree.path / ".pre-commit-config.yaml").exists():
-        evidence.disclosures.append("Setup did not install the repository's pre-commit hooks, so none ran.")
+    if not has_hooks(job):
+        if job.work.had_hooks:
+            evidence.disclosures.append("This change removes or disables the commit hooks, so none ran.")
+        elif (job.worktree.path / ".pre-commit-config.yaml").exists():
+            evidence.disclosures.append(
+                "Setup did not install the repository's pre-commit hooks, so none ran."
+            )
     if not job.confined:
         evidence.disclosures.append("The checks ran without a sandbox.")
     job.progress.evidence = evidence

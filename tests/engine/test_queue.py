@@ -61,7 +61,7 @@ def running_a_long_command(world):
 
 def test_a_card_dragged_away_stops_keeps_its_work_and_goes_on_later(world):
     ticket = running_a_long_command(world)
-    with pytest.raises(FelixError, match="Stop it first"):
+    with pytest.raises(FelixError, match="stop it first"):
         world.call("edit_ticket", id=1, title="Other")
     world.call("move_ticket", id=1, column="todo")
     wait_for(lambda: world.events(1, "stopped"), seconds=10)
@@ -112,3 +112,11 @@ def test_a_finished_ticket_started_again_costs_nothing_and_keeps_its_one_pull_re
         first["pr_url"],
     )
     assert len(world.github.pulls) == 1
+
+
+def test_putting_a_rate_limited_ticket_aside_frees_the_queue(world):
+    world.project()
+    world.when(world.start(story(explore=[[Failure(429, retry_after=3600)]])), activity="paused")
+    second = world.start(story(explore=[turn(blocked="I ran.")]), title="Second")
+    world.call("move_ticket", id=1, column="backlog")
+    assert world.settled(second)["blocked_reason"] == "I ran."

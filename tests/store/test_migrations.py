@@ -1,4 +1,6 @@
+import gzip
 import shutil
+from pathlib import Path
 
 import duckdb
 import pytest
@@ -49,3 +51,22 @@ def test_a_file_that_is_no_database_is_named_and_kept(quiet_world):
     with pytest.raises(FelixError, match=r"felix\.duckdb cannot be used"):
         quiet_world.call("list_tickets")
     assert quiet_world.home.database.read_text().startswith("not a database")
+
+
+@pytest.mark.parametrize("version", range(1, len(list(MIGRATIONS.glob("*.sql"))) + 1))
+def test_a_database_of_each_schema_version_opens_whole(quiet_world, version):
+    kept = Path(__file__).parent / f"databases/schema-{version}.duckdb.gz"
+    quiet_world.home.database.write_bytes(gzip.decompress(kept.read_bytes()))
+    world = quiet_world
+
+    assert [(ticket["title"], ticket["column"]) for ticket in world.call("list_tickets")] == [
+        ("Исправить вход 🔥", "backlog"),
+        ("Fix add", "dev_complete"),
+        ("Never passes", "blocked"),
+    ]
+    assert world.show(1)["evidence"]["rows"][0]["before"] == "failed"
+    assert (world.events(1)[-1]["kind"], world.events(2)[-1]["kind"]) == ("published", "blocked")
+    assert world.call("list_projects")[0]["grants"]["ports"] == [5432]
+    assert world.call("status")["settings"]["ticket_cap_usd"] == 2.5
+    # This reads the run's checkpoint, and writes it back.
+    assert world.call("resume_ticket", id=2, reply="Try again.")["activity"] == "queued"

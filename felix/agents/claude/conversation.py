@@ -107,7 +107,7 @@ class ClaudeConversation:
         while not self._early_stop:
             if self._workplace.stop.is_set():
                 self._early_stop = Interrupted()
-            elif self._narrator.awaits_tool:
+            elif self._narrator.awaits_command:
                 self._heard_at = time.monotonic()
             elif time.monotonic() - self._heard_at > (seconds := self._workplace.silence_seconds):
                 self._early_stop = Paused(

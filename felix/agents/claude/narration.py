@@ -30,8 +30,8 @@ class Narrator:
         self.report = None
 
     @property
-    def awaits_tool(self) -> bool:
-        return bool(self._calls)
+    def awaits_command(self) -> bool:
+        return any(call.name.startswith("mcp__felix__") for call in self._calls.values())
 
     def assistant(self, message: AssistantMessage) -> None:
         for block in message.content:

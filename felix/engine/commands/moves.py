@@ -8,7 +8,6 @@ from felix.domain.columns import Column, Kind, why_not_move
 from felix.domain.errors import FelixError
 from felix.domain.events import EventKind
 from felix.domain.tickets import Activity, Proof, Reply, Ticket, TicketId
-from felix.engine.commands.settings import publish_status
 from felix.engine.engine import Engine
 
 if TYPE_CHECKING:
@@ -137,11 +136,7 @@ def _follow(engine: Engine, ticket: Ticket) -> None:
 
 def end_pause(engine: Engine, ticket_id: int) -> Ticket:
     with engine.board.editing(ticket_id) as ticket:
-        was_timed = ticket.paused_until is not None
         engine.board.enqueue(ticket)
-    if was_timed:
-        engine.scheduler.hold_queue(0)
-        publish_status(engine)
     _follow(engine, ticket)
     return ticket
 
@@ -150,7 +145,7 @@ def end_pause(engine: Engine, ticket_id: int) -> Ticket:
 def _at_rest(engine: Engine, ticket_id: int) -> Iterator[None]:
     def refuse_if_running() -> None:
         if engine.store.tickets.get(ticket_id).activity is Activity.RUNNING:
-            raise FelixError(f"Ticket {ticket_id} is running. Stop it first, by moving it to To Do.")
+            raise FelixError(f"Ticket {ticket_id} is running. Pause or stop it first.")
 
     with engine.scheduler.holding(ticket_id, while_waiting=refuse_if_running):
         yield

@@ -4,6 +4,7 @@ from pydantic import AfterValidator
 
 from felix.domain.errors import FelixError
 from felix.domain.settings import Settings
+from felix.engine.commands.moves import end_pause
 from felix.engine.engine import Engine
 from felix.home.keys import VARIABLES, Service
 
@@ -54,8 +55,6 @@ def list_models(engine: Engine) -> list[str]:
 
 
 def edit_settings(engine: Engine, changes: Settings) -> dict[str, Any]:
-    from felix.engine.commands.moves import end_pause
-
     with engine.board.lock:
         is_raised = (
             "day_cap_usd" in changes.model_fields_set

@@ -41,9 +41,7 @@ def edit_ticket(
             if value not in (None, getattr(ticket, name))
         }
         if changes and ticket.activity is Activity.RUNNING:
-            raise FelixError(
-                f"Ticket {id} is running. Stop it first, by moving it to To Do; its work is kept."
-            )
+            raise FelixError(f"Ticket {id} is running. Pause or stop it first; its work is kept.")
         if changes and revision not in (None, ticket.revision):
             raise FelixError(f"Ticket {id} was edited elsewhere meanwhile. Save again to replace that edit.")
         promised = ticket.goals, ticket.kind

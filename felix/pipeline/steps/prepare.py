@@ -9,6 +9,7 @@ from felix.github.client import where_to_push
 from felix.pipeline.agents import Agents
 from felix.pipeline.baselines import baseline
 from felix.pipeline.handoff import restore_context
+from felix.pipeline.hooks import has_hooks
 from felix.pipeline.job import Job
 from felix.pipeline.progress import Step, Work
 from felix.pipeline.provision import bring_granted_files, bring_large_files, bring_submodules
@@ -39,6 +40,7 @@ def set_up_and_try(job: Job, *, afresh: bool = False) -> None:
         # What setup rewrote, such as a stale lock file, is not the ticket's work.
         job.worktree.restore(job.work.tree)
         note_set_up(job)
+    job.work.had_hooks = has_hooks(job)
     _try_checks(job, afresh=afresh)
 
 

@@ -8,12 +8,7 @@ const PING_INTERVAL_MS = 1500;
 
 export function Banners() {
   const { sandbox_problem: problem, settings, queue_paused_until: pausedUntil } = status.value ?? {};
-  const waiting = [...cards.value.values()].find(
-    (card) =>
-      card.activity &&
-      (card.paused_until === pausedUntil || !card.paused_until) &&
-      card.activity !== "running",
-  );
+  const waiting = [...cards.value.values()].find((card) => card.paused_until === pausedUntil);
   return (
     <>
       {useIsLost() && (
@@ -22,7 +17,7 @@ export function Banners() {
           <span>Felix is not answering, so this page may be out of date. It reloads when Felix is back.</span>
         </p>
       )}
-      {pausedUntil && pausedUntil > Date.now() / 1000 && waiting && (
+      {pausedUntil && waiting && (
         <p class="banner warn">
           <CirclePause size={15} />
           <span>

@@ -66,7 +66,7 @@ function Running({ card }: { card: Card }) {
         ))}
       </span>
       <StateBadge card={card} />
-      <span class="doing">{doing.value.get(card.id) ?? "Starting…"}</span>
+      <span class="doing">{doing.value.get(card.id) ?? "Working…"}</span>
     </button>
   );
 }

@@ -1,0 +1,89 @@
+"""The options that `project add` and `project edit` share, and their meaning."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from felix.cli.output import json_option
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def project_options(command: Command) -> Command:
+    options = (
+        click.option("--branch", help="The branch that tickets start from. Default: the repository's own."),
+        click.option("--setup", metavar="CMD", help="Prepares each worktree, with the network. '' for none."),
+        click.option(
+            "--test", multiple=True, metavar="CMD", help="A test command; repeat for more. '' for none."
+        ),
+        click.option("--lint", multiple=True, metavar="CMD", help="A lint or type check; repeat for more."),
+        click.option("--read", multiple=True, metavar="PATH", help="Let commands read this path."),
+        click.option(
+            "--env", multiple=True, metavar="NAME", help="Pass this environment variable to commands."
+        ),
+        click.option(
+            "--check", multiple=True, metavar="JSON", help='A check in full: {"command": …, "dir": …}.'
+        ),
+        click.option(
+            "--copy",
+            "copies",
+            multiple=True,
+            metavar="FILE",
+            help="Copy this file, such as .env, into each worktree.",
+        ),
+        click.option(
+            "--allow-port",
+            "ports",
+            multiple=True,
+            metavar="N",
+            help="Let commands reach this port of localhost.",
+        ),
+        click.option(
+            "--allow-socket",
+            "sockets",
+            multiple=True,
+            metavar="PATH",
+            help="Let commands reach this Unix socket.",
+        ),
+        click.option(
+            "--serial-tests/--no-serial-tests", default=None, help="Run one ticket's commands at a time."
+        ),
+        click.option("--network/--no-network", default=None, help="Give every command the network."),
+        json_option,
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def checks_from(options: dict[str, Any], current: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    try:
+        checks = [json.loads(check) for check in options["check"]]
+    except ValueError as error:
+        raise click.BadParameter(f"not JSON: {error}", param_hint="--check") from error
+    for role, given in (("tests", options["test"]), ("lint", options["lint"])):
+        checks += [{"command": command, "role": role} for command in given if command.strip()]
+        checks += [check for check in current if check["role"] == role and not given and not options["check"]]
+    return checks
+
+
+def grants_from(options: dict[str, Any], current: dict[str, Any]) -> dict[str, Any]:
+    def located(name: str, value: str) -> str:
+        path = Path(value).expanduser()
+        # A file to copy that is not here may be in the project's checkout.
+        is_path = name in ("read", "sockets") or (name == "copies" and path.exists())
+        return str(path.absolute()) if is_path else value
+
+    lists = {
+        name: [located(name, value) for value in options[name] if value]
+        for name in ("read", "env", "copies", "ports", "sockets")
+        if options[name]
+    }
+    return (
+        current
+        | lists
+        | {name: options[name] for name in ("network", "serial_tests") if options[name] is not None}
+    )
