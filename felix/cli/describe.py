@@ -54,7 +54,9 @@ def ticket_table(tickets: list[Json]) -> str:
 
 
 def ticket_line(ticket: Json) -> str:
-    where = "cancelled" if ticket["cancelled"] else f"in {Column(ticket['column']).label}"
+    where = (
+        "cancelled" if ticket["cancelled"] else ticket["activity"] or f"in {Column(ticket['column']).label}"
+    )
     detail = (
         ticket["blocked_reason"]
         or ticket["pause_reason"]

@@ -129,7 +129,11 @@ def _describe(project: dict[str, Any]) -> str:
         pull_requests=project["github"],
         branch=project["branch"],
         setup=project["setup"] or "none",
-        checks="\n".join(_commands(project)) or "none",
+        checks="\n".join(
+            f"{label}, for {' '.join(check['paths'])}" if check["paths"] else label
+            for label, check in zip(_commands(project), project["checks"], strict=True)
+        )
+        or "none",
         grants="\n".join(
             name if value is True else f"{name}: {', '.join(map(str, value))}"
             for name, value in granted.items()

@@ -42,15 +42,29 @@ def list_keys(as_json: bool) -> None:
 @click.option(
     "--ticket-cap",
     "ticket_cap_usd",
-    type=float,
+    type=click.FloatRange(0, min_open=True),
     metavar="USD",
     help="A ticket blocks when it has spent this.",
 )
 @click.option(
-    "--day-cap", "day_cap_usd", type=float, metavar="USD", help="The queue pauses when a day has cost this."
+    "--day-cap",
+    "day_cap_usd",
+    type=click.FloatRange(0, min_open=True),
+    metavar="USD",
+    help="The queue pauses when a day has cost this.",
 )
-@click.option("--command-seconds", type=float, metavar="N", help="The time limit of the agent's commands.")
-@click.option("--silence-seconds", type=float, metavar="N", help="How long the agent may say nothing.")
+@click.option(
+    "--command-seconds",
+    type=click.FloatRange(0, min_open=True),
+    metavar="N",
+    help="The time limit of the agent's commands.",
+)
+@click.option(
+    "--silence-seconds",
+    type=click.FloatRange(0, min_open=True),
+    metavar="N",
+    help="How long the agent may say nothing.",
+)
 @click.option(
     "--allow-unsandboxed/--require-sandbox",
     default=None,

@@ -31,7 +31,7 @@ def doctor(as_json: bool) -> None:
 def backup(file: Path | None, as_json: bool) -> None:
     """Write tickets, history and saved work to FILE, or to the data directory. Keys are left out."""
     made = _call_as_host("backup", path=file and str(file.absolute()))
-    show(made, as_json, lambda _: f"Wrote {made['path']} ({made['bytes'] / 1e6:.1f} MB).")
+    show(made, as_json, lambda _: f"Wrote {made['path']} ({made['bytes'] / 1000:,.0f} KB).")
 
 
 @click.command()

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from felix.client.connection import Connection
 from felix.domain.errors import FelixError
@@ -41,6 +42,7 @@ def examine(home: Home) -> Iterator[Finding]:
             _database,
             f"Upgrade Felix; or move {home.data / 'felix.duckdb'}* aside and run: felix restore FILE",
         ),
+        ("grants", _grants, "Put it back, or change the grant with: felix project edit NAME"),
     ]
     for name, probe, remedy in probes:
         try:
@@ -76,10 +78,7 @@ def _anthropic(home: Home) -> str:
 def _github(home: Home) -> str:
     from felix.github.client import check_token, where_to_push
 
-    try:
-        hosted = [project for project in Connection(home).call("list_projects") if project["github"]]
-    except FelixError:
-        hosted = []  # The database has a finding of its own.
+    hosted = [project for project in _projects(home) if project["github"]]
     if not (token := Keys(home).get("github")):
         if needy := [project["name"] for project in hosted if not project["local"]]:
             raise FelixError(f"There is none, and these projects need one: {', '.join(needy)}.")
@@ -110,6 +109,21 @@ def _disk(home: Home) -> str:
 
 def _database(home: Home) -> str:
     return f"opens, with {count(len(Connection(home).call('list_tickets')), 'ticket')}"
+
+
+def _grants(home: Home) -> str:
+    for project in _projects(home):
+        for path in (path for kind in ("read", "copies", "sockets") for path in project["grants"][kind]):
+            if not Path(path).exists():
+                raise FelixError(f"{project['name']} is granted {path}, which is missing.")
+    return "every granted path exists"
+
+
+def _projects(home: Home) -> list[dict[str, Any]]:
+    try:
+        return list(Connection(home).call("list_projects"))
+    except FelixError:
+        return []  # The database has a finding of its own.
 
 
 def _nearest(path: Path) -> Path:

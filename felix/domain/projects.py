@@ -54,6 +54,7 @@ class Check(BaseModel):
     role: Literal["tests", "lint"] = "tests"
     dir: RepositoryPath = "."
     paths: tuple[str, ...] = ()
+    may_be_empty: bool = False  # For a runner that is there before the first test is.
     timeout: float = Field(default=1800, gt=0, le=86_400)
 
     @property

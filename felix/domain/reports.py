@@ -40,3 +40,6 @@ class Report(BaseModel):
     commit_message: str | None = None
     pr_title: str | None = None
     pr_description: str | None = None
+
+    def claims_for(self, goals: list[str]) -> list[CriterionTests]:
+        return [claim for claim in self.tests if 1 <= claim.criterion <= len(goals)]

@@ -1,9 +1,11 @@
 """The old code with the new tests laid over it, on which red is shown."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from felix.domain.reports import CriterionTests
 from felix.domain.text import some
 from felix.pipeline.baselines import baseline, run_check
 from felix.pipeline.job import Job
@@ -16,7 +18,7 @@ from felix.proof.files import (
     steers_tests,
     touched,
 )
-from felix.proof.red import observe_red
+from felix.proof.red import observe_red, why_not_red
 from felix.proof.results import CheckResult, Outcome, file_of
 
 
@@ -36,6 +38,37 @@ def lay_tests_over_old_code(job: Job, tree: str) -> list[str]:
     whole += steering_files(job, {*written, *job.changed_paths(job.work.base, tree)})
     tests.old_code = _overlay(job, tests.old_code or job.work.baseline, tree, whole, written)
     return written
+
+
+def why_only_helpers_were_missing(job: Job, tree: str, written: Sequence[str]) -> str | None:
+    """New source stays off the old code. But if the tests pass with it there, it was only their helper."""
+    tests = job.progress.tests
+    assert tests.old_code is not None
+    old_files = set(job.clone.files(tests.old_code))
+    added = [path for path in written if path not in old_files]
+    with_added = job.clone.overlay(tests.old_code, tree, added, job.places.private)
+    if with_added == tests.old_code:
+        return None
+    results = run_on_old_code(job, with_added, "New tests on the old code, with their new helpers")
+    if observe_red(tests.names, tests.locked, results).holds:
+        return None
+    return f"Given {some(added)}, these tests already pass on the old code: {some(tests.names)}."
+
+
+def correct_names(job: Job, claims: list[CriterionTests]) -> None:
+    """A test that could not be built had no name to check, so implement may put that name right."""
+    tests = job.progress.tests
+    corrected = tests.model_copy(update={"claims": claims})
+    if (
+        tests.old_code
+        and Outcome.BROKEN in tests.red.before.values()
+        and corrected.names not in ([], tests.names)
+    ):
+        results = run_on_old_code(job, tests.old_code, "The corrected names on the old code")
+        red = observe_red(corrected.names, tests.locked, results)
+        if not why_not_red(red, tests.locked, results):
+            red.must_pass = sorted({*red.must_pass, *tests.red.must_pass})
+            tests.claims, tests.red = claims, red
 
 
 def steering_files(job: Job, paths: Iterable[str]) -> list[str]:
@@ -82,9 +115,8 @@ def why_rigged(job: Job, tree: str, changed: Sequence[str]) -> str | None:
         if not is_manifest(path)
         or len({runner_settings(job.clone.read(each, path)) for each in (old_code, tree)}) > 1
     ]
-    if gutted := [
-        path for path in named_files(job) if path in since_red and _lost_lines(job, path, old_code, tree)
-    ]:
+    hosts = [path for path in since_red if path in named_files(job) or path.endswith(".rs")]
+    if gutted := [path for path in hosts if _lost_lines(job, path, old_code, tree)]:
         return f"Lines of the named tests in {some(gutted)} were changed or removed. Put them back."
     inline = [path for path in inline_tests_changed(job, old_code, tree) if path in since_red]
     if not steering and not inline and any(map(is_manifest, since_red)):
@@ -108,10 +140,11 @@ def why_rigged(job: Job, tree: str, changed: Sequence[str]) -> str | None:
 def _lost_lines(job: Job, path: str, old_code: str, tree: str) -> bool:
     """A test inside a source file, such as a doctest, cannot be locked. What was written for it must stay."""
     before, red, now = (job.clone.read(each, path) for each in (job.work.baseline, old_code, tree))
-    if is_test(path) or split_inline_tests(path, red)[1]:
-        return False
-    written = Counter(map(str.strip, red.splitlines())) - Counter(map(str.strip, before.splitlines()))
-    return not set(written) <= set(map(str.strip, now.splitlines()))
+    written = set(Counter(map(str.strip, red.splitlines())) - Counter(map(str.strip, before.splitlines())))
+    if split_inline_tests(path, red)[1]:
+        # A Rust test's body may have to change for it to compile. It is run on the old code again.
+        written = {line for line in written if re.match(r"(async )?fn ", line)}
+    return not is_test(path) and not written <= set(map(str.strip, now.splitlines()))
 
 
 def _overlay(job: Job, old: str, new: str, whole: Sequence[str], with_inline_tests: Sequence[str]) -> str:

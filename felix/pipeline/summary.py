@@ -14,7 +14,12 @@ def record_evidence(job: Job, trials: Sequence[Trial], verdict: Verdict, changed
     tests = job.progress.tests
     results = [trial.result for trial in trials if trial.check.role == "tests"]
     rows = criterion_rows(job.ticket.goals, tests.claims, tests.red, results)
-    evidence = assess(job.ticket.kind, rows, green=not verdict.problems, tests_ran=bool(results))
+    evidence = assess(
+        job.ticket.kind,
+        rows,
+        green=not verdict.problems,
+        tests_ran=any(result.tests != {} for result in results),
+    )
     evidence.checks = [
         CheckSummary(label=trial.check.label, before=trial.baseline.summary, after=trial.result.summary)
         for trial in trials

@@ -15,7 +15,7 @@ def why_unfit(check: Check, result: CheckResult, branch: str) -> str | None:
         problem = "could not be started, because a command is missing"
     elif result.per_test and result.tests is None:
         problem = f"{result.ending} without running any test"
-    elif result.per_test and not outcomes:
+    elif result.per_test and not outcomes and not check.may_be_empty:
         problem = "collects no tests"
     elif result.per_test and outcomes == {Outcome.BROKEN}:
         problem = "cannot load any of its test files"

@@ -55,6 +55,10 @@ def judge_named(red: Red, results: Sequence[CheckResult]) -> Verdict:
             wrong[test] = outcome
     verdict = Verdict()
     _report(verdict, wrong, results)
+    if any(red.before.get(name) is Outcome.BROKEN for name, now in wrong.items() if now is Outcome.MISSING):
+        verdict.details.append(
+            "If the test ran under another name, report the whole `tests` list again, corrected."
+        )
     return verdict
 
 

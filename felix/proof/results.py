@@ -90,12 +90,23 @@ def _covers(wanted: str, key: str) -> bool:
 
 
 def _is_loosely(name: str, test: str) -> bool:
-    """jest joins a test's names with spaces, and Rust's tests are reported under their crate's root file."""
+    """The other ways in which a runner, or a person, would name this test."""
     file, *titles = _SEPARATOR.split(name)
     if not titles or not re.search(r"\.\w+$", file):
         file, titles = "", [file, *titles]
     own_file, *own_titles = test.split("::")
-    is_in_file = f"/{own_file}".endswith(file.removeprefix("./")) or (file[-3:] == own_file[-3:] == ".rs")
+    if file.endswith(".rs") and own_file.endswith(".rs") and "src/" in file:
+        # A test in src/a/b.rs is reported as CRATE::a::b::NAME, under the crate's root file.
+        module = [
+            part for part in file.rpartition("src/")[2][:-3].split("/") if part not in ("lib", "main", "mod")
+        ]
+        return own_titles[1:] in ([*module, *titles], titles if titles[: len(module)] == module else None)
+    if own_file.endswith(".go"):
+        # As `go test -run` takes it, perhaps after its package: pkg.TestName/a case.
+        wanted = re.search(r"(?:Test|Fuzz|Example)[^.]*(?:/.*)?$", "/".join(titles).replace(" ", "_"))
+        titles, own_titles = [wanted[0]] if wanted else titles, ["/".join(own_titles)]
+    is_in_file = f"/{own_file}".endswith(f"/{file.removeprefix('./')}") or not file
+    # jest joins a test's names with spaces.
     return bool(name) and is_in_file and f" {' '.join(own_titles)}".endswith(f" {' '.join(titles)}")
 
 

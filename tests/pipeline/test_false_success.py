@@ -340,3 +340,15 @@ def test_new_criteria_on_a_finished_ticket_are_not_proven_until_it_runs_again(wo
     world.call("start_ticket", id=1)
     assert world.settled(1)["proof"] == "proven"
     assert "| 1. There is a triple | `test_it` |" in world.github.pulls[0]["body"]
+
+
+def test_a_missing_helper_is_no_red(world):
+    world.project({**CALC, "calc.py": FIXED})
+    tests = turn(
+        put("factories.py", ""),
+        put("tests/test_add.py", f"import factories\n{NEW_TEST}"),
+        tests=proving(NAMED),
+    )
+    assert_blocked(
+        world, world.run(story(write_tests=[tests] * 2)), "not_red", "Given factories.py", "already pass"
+    )

@@ -256,3 +256,14 @@ def test_a_trial_names_what_is_missing_and_leaves_nothing_behind(quiet_world):
         "checks": [{"label": PYTEST, "summary": "1 passed", "ok": True, "hint": None}],
     }
     assert list(world.home.workspace.glob("calc/worktrees/*")) == []
+
+
+def test_a_name_that_could_not_be_checked_at_red_can_be_corrected(world):
+    world.project()
+    tests = turn(
+        put("tests/test_add.py", f"import new\n{NEW_TEST}"), tests=proving("tests/test_add.py::test_ad")
+    )
+    fix = turn(put("calc.py", FIXED), put("new.py", ""))
+    ticket = world.run(story(write_tests=[tests], implement=[fix, turn(tests=proving(NAMED))]))
+    assert "under another name" in world.prompts("implement")[1]
+    assert (ticket["proof"], ticket["evidence"]["rows"][0]["test"]) == ("proven", NAMED)

@@ -113,3 +113,17 @@ ODD = [
 )
 def test_no_manifest_however_broken_stops_a_project_being_added(files):
     assert all(check.command for check in detected(files).checks)
+
+
+def test_a_go_module_is_checked_when_one_that_it_requires_changes():
+    found = detected(
+        {"libs/money/go.mod": "module x.example/money\n", "api/go.mod": "require x.example/money v0.0.0\n"}
+    )
+    assert {check.dir for check in touched(found.checks, ["libs/money/fee.go"])} == {"api", "libs/money"}
+
+
+def test_unittest_files_that_unittest_would_not_all_find_run_under_pytest():
+    files = {
+        f"tests/{name}/test_{name}.py": "class A(unittest.TestCase): ..." for name in ("unit", "integration")
+    }
+    assert [check.command for check in detected(files).checks] == ["python -m pytest"]

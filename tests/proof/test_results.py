@@ -55,3 +55,33 @@ def test_green_is_given_only_when_every_case_that_was_red_now_passes(before, aft
                 test for test, outcome in result(before).cases(name).items() if outcome is Outcome.FAILED
             ]
             assert all(after.get(test) is Outcome.PASSED for test in failed)
+
+
+OTHERS = [
+    "src/lib.rs::calc::tax::tests::rounds",
+    "src/lib.rs::calc::tests::rounds",
+    "money/add_test.go::TestAdd::small_numbers",
+    "src/a.test.ts::add::gives five",
+]
+
+
+@pytest.mark.parametrize(
+    ("name", "indexes"),
+    [
+        ("src/tax.rs::tests::rounds", [0]),
+        ("src/tax/mod.rs::tax::tests::rounds", [0]),
+        ("src/lib.rs::tests::rounds", [1]),
+        ("src/money.rs::tests::rounds", []),
+        ("money/add_test.go::TestAdd/small numbers", [2]),
+        ("money.TestAdd/small_numbers", [2]),
+        ("other/add_test.go::TestAdd", []),
+        ("src/a.test.ts > add > gives five", [3]),
+        ("a.test.ts::gives five", [3]),
+        ("add gives five", [3]),
+        ("b.test.ts::gives five", []),
+    ],
+)
+def test_each_languages_way_of_naming_a_test_finds_it(name, indexes):
+    assert list(result(dict.fromkeys(OTHERS, Outcome.PASSED)).cases(name)) == [
+        OTHERS[index] for index in indexes
+    ]

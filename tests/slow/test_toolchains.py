@@ -276,6 +276,14 @@ def test_go_with_a_new_function_whose_test_cannot_compile_yet(on_path, world):
     assert '"Action"' not in world.log(1, "output")
 
 
+def test_a_go_module_gets_its_first_test(on_path, world):
+    on_path("go")
+    checkout = world.checkout({"go.mod": "module example.com/calc\n\ngo 1.19\n", "calc.go": "package calc\n"})
+    fix = {"calc.go": "package calc\n\nfunc Five() int { return 5 }\n"}
+    ticket = run(world, checkout, {"calc_test.go": go_test("Five", "Five()")}, ["calc.TestFive"], fix)
+    assert ticket["evidence"]["checks"][0]["before"] == "no tests"
+
+
 def rust(body, *tests):
     cases = "".join(
         f"    #[test]\n    fn {name}() {{\n        assert_eq!(super::add(2, {b}), {total});\n    }}\n"

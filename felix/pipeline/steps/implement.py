@@ -4,6 +4,7 @@ from felix.pipeline.agents import Agents
 from felix.pipeline.handoff import IMPLEMENTATION, hand_over
 from felix.pipeline.job import Job
 from felix.pipeline.locks import restore_locked_tests
+from felix.pipeline.old_code import correct_names
 from felix.pipeline.progress import Step
 from felix.sandbox.sandbox import Limits
 
@@ -17,6 +18,7 @@ def implement(job: Job, agents: Agents) -> Step:
     progress.feedback = None
     if report.wrong_test and tests.names:
         return _return_to_tests(job, report.wrong_test)
+    correct_names(job, report.claims_for(job.ticket.goals))
     return Step.PROVE_GREEN
 
 

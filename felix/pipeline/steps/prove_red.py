@@ -7,7 +7,7 @@ from felix.domain.stops import BlockKind
 from felix.domain.text import count, last_lines
 from felix.pipeline.agents import Agents
 from felix.pipeline.job import Job
-from felix.pipeline.old_code import lay_tests_over_old_code, run_on_old_code
+from felix.pipeline.old_code import lay_tests_over_old_code, run_on_old_code, why_only_helpers_were_missing
 from felix.pipeline.progress import Step
 from felix.pipeline.setup import refresh_setup
 from felix.proof.red import Red, observe_red, why_not_red
@@ -42,7 +42,9 @@ def prove_red(job: Job, _: Agents) -> Step:
         for name in tests.red.by_exit_status:
             if not _is_written_down(job, name, tests.old_code):
                 tests.red.before[name] = Outcome.MISSING
-        if problem := why_not_red(tests.red, tests.locked, results):
+        if problem := why_not_red(tests.red, tests.locked, results) or why_only_helpers_were_missing(
+            job, tree, written
+        ):
             return _send_back(job, problem)
         failing = sum(outcome.is_red for outcome in tests.red.before.values())
         verdict = f"Red: {failing} of {count(len(tests.names), 'named test')} failed on the old code."

@@ -3,6 +3,7 @@
 import re
 
 from felix.domain.events import EventKind
+from felix.domain.redaction import MASK
 from felix.domain.stops import BlockKind
 from felix.domain.text import some
 from felix.domain.tickets import Proof
@@ -76,15 +77,17 @@ def _mark_as_draft(job: Job, tree: str) -> None:
 
 
 def _refuse_secrets(job: Job, tree: str) -> None:
-    if leaking := [
-        path for path, added in job.clone.added_text(job.work.base, tree) if job.redact.finds(added)
-    ]:
+    leaking = {
+        path: added for path, added in job.clone.added_text(job.work.base, tree) if job.redact.finds(added)
+    }
+    if leaking:
+        line = next(line for line in job.redact(next(iter(leaking.values()))).splitlines() if MASK in line)
         reason = (
-            f"The change holds a secret, or something shaped like a key, in {some(leaking)}. "
-            "Nothing was pushed."
+            f"The change holds a secret, or something shaped like a key, in {some(list(leaking))}. "
+            f"Nothing was pushed. The line is: {line.strip()[:200]}\n"
         )
-        job.progress.feedback = f"{reason} Take it out; a test's fake key must not look like a real one."
-        _block(job, BlockKind.PUBLISH, reason)
+        job.progress.feedback = f"{reason}Take it out; a test's fake key must not look like a real one."
+        _block(job, BlockKind.PUBLISH, reason.strip())
 
 
 def _block(job: Job, kind: BlockKind, reason: str) -> None:

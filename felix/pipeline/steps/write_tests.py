@@ -19,7 +19,7 @@ def write_tests(job: Job, agents: Agents) -> Step:
         tests.before_writing = job.worktree.snapshot()
         job.save()
     report = agents.ask_worker(Limits())
-    tests.claims = [claim for claim in report.tests if 1 <= claim.criterion <= len(job.ticket.goals)]
+    tests.claims = report.claims_for(job.ticket.goals)
     tests.retired += [each for each in report.retired if each not in tests.retired]
     progress.feedback = None
     hand_over(job, TEST_FILES, render("test-files", summary=report.summary, claims=tests.claims))

@@ -34,7 +34,8 @@ def detect_go(package: Package) -> Commands:
         return Commands()
     has_tests = any(file.endswith("_test.go") for file in package.files)
     return Commands(
-        ["go mod download"], [*[Check(command="go test ./...")] * has_tests, lint("go vet ./...")]
+        ["go mod download"],
+        [Check(command="go test ./...", may_be_empty=not has_tests), lint("go vet ./...")],
     )
 
 
@@ -44,7 +45,11 @@ def detect_rust(package: Package) -> Commands:
     scope = " --workspace" * _is_cargo_workspace(package)
     uses_clippy = package.has("clippy.toml", ".clippy.toml") or "lints.clippy" in package.read("Cargo.toml")
     return Commands(
-        ["cargo fetch"], [Check(command=f"cargo test{scope}"), *[lint(f"cargo clippy{scope}")] * uses_clippy]
+        ["cargo fetch"],
+        [
+            Check(command=f"cargo test{scope}", may_be_empty=True),
+            *[lint(f"cargo clippy{scope}")] * uses_clippy,
+        ],
     )
 
 

@@ -43,10 +43,14 @@ def _tests(package: Package) -> str | None:
         return "python -m pytest"
     if package.has("manage.py"):
         return "python manage.py test"
-    directory = PurePosixPath(files[0]).parent
-    if directory.name and not package.has(f"{directory}/__init__.py"):
-        return f"python -m unittest discover -s {shlex.quote(str(directory))}"
-    return "python -m unittest"
+    directories = {PurePosixPath(file).parent for file in files}
+    if all(
+        package.has(f"{each}/__init__.py") for one in directories for each in (one, *one.parents) if each.name
+    ):
+        return "python -m unittest"
+    if len(directories) == 1:
+        return f"python -m unittest discover -s {shlex.quote(str(directories.pop()))}"
+    return "python -m pytest"  # unittest finds tests only in packages, and pytest runs them too.
 
 
 def _linters(package: Package) -> dict[str, str]:

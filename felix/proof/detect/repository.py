@@ -1,5 +1,6 @@
 """Find a repository's packages, and give each its own setup and checks."""
 
+import posixpath
 import re
 import shlex
 from collections import defaultdict
@@ -70,13 +71,13 @@ def _paths(check: Check, packages: dict[PurePosixPath, Package]) -> tuple[str, .
         return ()
     used, unread = {home}, [home]
     while unread:
-        manifests = "".join(packages[unread[-1]].read(name) for name in MANIFESTS)
-        unread.pop()
+        user = unread.pop()
+        manifests = "\n".join(packages[user].read(name) for name in MANIFESTS)
         for other, package in packages.items():
             if (
                 other not in used
                 and other != ROOT
-                and any(_names(manifests, name) for name in _aliases(other, package))
+                and any(_names(manifests, name) for name in _aliases(other, package, user))
             ):
                 used.add(other)
                 unread.append(other)
@@ -86,9 +87,22 @@ def _paths(check: Check, packages: dict[PurePosixPath, Package]) -> tuple[str, .
     return (*(f"/{each}/" for each in sorted(used)), *(shared if is_member else []))
 
 
-def _aliases(home: PurePosixPath, package: Package) -> list[str]:
-    manifests = (package.data("package.json"), package.data("pyproject.toml", "project"))
-    return [f"../{home.name}", *(str(each["name"]) for each in manifests if "name" in each)]
+def _aliases(home: PurePosixPath, package: Package, user: PurePosixPath) -> list[str]:
+    """How another package's manifest would refer to this one."""
+    manifests = (
+        package.data("package.json"),
+        package.data("pyproject.toml", "project"),
+        package.data("Cargo.toml", "package"),
+    )
+    module = re.findall(r"^module\s+(\S+)", package.read("go.mod"), re.MULTILINE)
+    path = posixpath.relpath(f"/{home}", f"/{user}")
+    return [
+        path,
+        f"{path}/",
+        f"file:{path}",
+        *module,
+        *(str(each["name"]) for each in manifests if "name" in each),
+    ]
 
 
 def _names(manifests: str, name: str) -> bool:
