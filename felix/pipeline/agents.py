@@ -76,8 +76,9 @@ class Agents:
             agent.replies_told = len(progress.replies)
         if turn.report:
             progress.report = Report.model_validate(job.redact.within(turn.report.model_dump()))
-            job.log(EventKind.REPORT, progress.report.summary)
         job.save()
+        if progress.report:
+            job.log(EventKind.REPORT, progress.report.summary)
         if turn.stop:
             self.close()
         # Whether a run goes on after its budget is for the allowance to say.

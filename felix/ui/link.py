@@ -1,5 +1,6 @@
 """The link that unlocks the board. The key follows `#`, so it reaches no server log."""
 
+import secrets
 import sys
 
 import marimo
@@ -9,6 +10,7 @@ from felix.home.keys import access_key
 from felix.home.paths import Home
 
 _announced: set[int] = set()
+_unused_codes: set[str] = set()
 
 
 def unlock_link(home: Home, host: str, port: int) -> str:
@@ -16,6 +18,20 @@ def unlock_link(home: Home, host: str, port: int) -> str:
     link = f"http://{f'[{host}]' if ':' in host else host}:{port}/#key={access_key(home)}"
     _announced.add(port)
     return link
+
+
+def single_use(link: str) -> str:
+    """For the browser's command line, which other users of this machine can read."""
+    _unused_codes.add(code := secrets.token_urlsafe(24))
+    return f"{link.partition('#')[0]}#code={code}"
+
+
+def redeem(code: object) -> bool:
+    try:
+        _unused_codes.remove(str(code))
+    except KeyError:
+        return False
+    return True
 
 
 def announce_under_marimo(home: Home) -> None:

@@ -13,7 +13,7 @@ import uvicorn
 
 from felix.domain.errors import FelixError
 from felix.server.guard import LOOPBACK, SameSiteOnly
-from felix.ui.link import unlock_link
+from felix.ui.link import single_use, unlock_link
 from felix.ui.shared import board_connection
 
 DEFAULT_PORT = 2727
@@ -50,7 +50,7 @@ def serve_board(host: str, port: int | None, *, headless: bool, on_serving: Call
         link = unlock_link(connection.home, host, listener.getsockname()[1])
         on_serving(link)
         if not headless:
-            threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=(single_use(link),), daemon=True).start()
         server.run([listener])
 
 

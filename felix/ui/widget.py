@@ -14,6 +14,7 @@ from felix.client.connection import Connection
 from felix.domain.errors import FelixError
 from felix.home.keys import access_key, is_access_key
 from felix.store.tickets import CARD_FIELDS
+from felix.ui.link import redeem
 
 STATIC = Path(__file__).parent / "static"
 
@@ -43,7 +44,14 @@ class BoardWidget(anywidget.AnyWidget):
     def _on_message(self, _widget: object, message: Any, _buffers: object) -> None:
         if not isinstance(message, dict):
             return
-        if not is_access_key(self._key, message.get("key")):
+        if message.get("command") == "redeem":
+            self.send(
+                {
+                    "id": message.get("id"),
+                    "result": self._key if redeem(message.get("arguments", {}).get("code")) else None,
+                }
+            )
+        elif not is_access_key(self._key, message.get("key")):
             self.send({"id": message.get("id"), "error": "That is not this board's key.", "locked": True})
         elif message.get("command") == "subscribe":
             self._subscriptions += 1

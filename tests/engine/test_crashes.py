@@ -2,6 +2,7 @@
 
 import os
 import random
+import signal
 import time
 from collections import Counter
 
@@ -15,6 +16,7 @@ from tests.support.world import SLUG, is_alive, wait_for
 KILLS = int(os.environ.get("FELIX_TEST_KILLS", "6"))
 SEED = int(os.environ.get("FELIX_TEST_SEED", "1"))
 TICKETS_AT_ONCE = 2
+LINES_OF_A_RUN = 70
 STAGES = {
     "explorer.md": "explore",
     "test-files.md": "write-tests",
@@ -50,16 +52,18 @@ def test_a_kill_at_any_moment_loses_nothing(quiet_world):
     world, chance = quiet_world, random.Random(SEED)
     world.project()
     tickets, going, finished_at, killed_in = [], [], {}, Counter()
-    survivors = 0
-    for _ in range(KILLS):
+    kills = survivors = 0
+    while kills < KILLS:
         while len(going) < TICKETS_AT_ONCE:
             tickets.append(world.ticket(patient_script(), title=f"Fix add {len(tickets)}"))
             going.append(tickets[-1])
         runner = world.spawn("felix", "ticket", "run", *going)
-        wait_for(lambda runner=runner: "──" in runner.output() or runner.poll() is not None)
-        time.sleep(chance.uniform(0, 2.5))
+        # Counted in lines of its log, so that the moments spread over every stage on any machine.
+        lines = chance.randint(1, LINES_OF_A_RUN)
+        wait_for(lambda r=runner, lines=lines: r.output().count("\n") >= lines or r.poll() is not None)
+        time.sleep(chance.uniform(0, 0.3))
         runner.kill()
-        runner.wait()
+        kills += runner.wait() == -signal.SIGKILL
         try:
             wait_for(lambda: not processes_of(world), seconds=5)
         except AssertionError:

@@ -3,6 +3,8 @@ import threading
 import time
 from pathlib import Path
 
+import pytest
+
 from felix.demo.script import Wait
 from tests.support.stories import APPROVE, BUGGY, FIX, FIXED, IDLE, WRITE_TESTS, put, story, turn
 from tests.support.world import SLUG, descendants, is_alive, wait_for
@@ -57,10 +59,13 @@ def test_a_kill_leaves_no_git_waiting_on_a_silent_remote(quiet_world):
     killed.set()
 
 
-def test_when_the_transcript_is_gone_a_fresh_agent_starts_from_the_context_files(world):
+@pytest.mark.parametrize(
+    "fate", [Path.unlink, lambda path: path.write_text('{"type":"queue')], ids=["gone", "cut short"]
+)
+def test_when_the_transcript_is_lost_a_fresh_agent_starts_from_the_context_files(world, fate):
     world.project()
     ticket = world.run(story(implement=[turn(blocked="Which way?"), FIX]))
-    shutil.rmtree(world.home.data / "claude/projects")
+    fate(next(world.home.data.glob("claude/projects/*/*.jsonl")))
     assert world.resume(ticket, reply="Add them.")["proof"] == "proven"
     assert "A fresh agent starts from the context files." in world.log(1, "note")
     for part in (

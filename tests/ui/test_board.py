@@ -291,3 +291,32 @@ def test_the_setup_screen_offers_the_demo_which_needs_no_key(quiet_world, browse
     children = descendants(board)
     board.terminate()
     wait_for(lambda: not any(map(is_alive, children)))
+
+
+def test_felix_opens_the_browser_unlocked_with_a_link_that_works_once(quiet_world, browser):
+    world, opened = quiet_world, quiet_world.root / "opened"
+    os.environ["BROWSER"] = f"sh -c 'echo $0 > {opened}' %s"
+    board = world.spawn("felix", "board", "--port", 0)
+    link = wait_for(lambda: opened.exists() and opened.read_text().strip())
+    assert link_of(board).partition("key=")[2] not in link
+    Tab(browser, link).sees("Add your first project")
+    Tab(browser.browser.new_context(), link).sees("This board is locked")
+
+
+def test_a_page_says_when_felix_is_gone_and_comes_back_with_it(quiet_world, browser):
+    world, port = quiet_world, free_port()
+    world.project()
+    board = world.spawn("felix", "board", "--headless", "--port", port)
+    tab = Tab(browser, link_of(board))
+    tab.button("New ticket").click()
+    tab.fill("Title", "Half written")
+    board.kill()
+    board.wait()
+    tab.button("Add to Backlog").click()
+    tab.sees("What you typed is kept.")
+    tab.photograph("lost")
+    world.ticket(title="Added meanwhile")
+    world.spawn("felix", "board", "--headless", "--port", port)
+    tab.sees("Added meanwhile")
+    tab.button("New ticket").click()
+    expect(tab.page.get_by_label("Title")).to_have_value("Half written")

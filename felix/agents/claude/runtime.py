@@ -52,7 +52,12 @@ class ClaudeRuntime:
         return ClaudeConversation(options, workplace, _saved_cost(transcript) if transcript else 0)
 
     def _transcript(self, conversation_id: str) -> Path | None:
-        return next(self._directory.glob(f"projects/*/{conversation_id}.jsonl"), None)
+        """One that a crash left without an answer in it cannot be resumed."""
+        for path in self._directory.glob(f"projects/*/{conversation_id}.jsonl"):
+            with path.open("rb") as lines:
+                if any(b'"type":"assistant"' in line and line.endswith(b"\n") for line in lines):
+                    return path
+        return None
 
     def _environment(self) -> dict[str, str]:
         blanked = {name: "" for name in os.environ if name != "CLAUDE_CODE_ENTRYPOINT"}

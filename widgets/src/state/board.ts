@@ -31,10 +31,10 @@ export const ping = () => transport.ping();
 export function connect(over: Transport, whenUnlocked: () => void): () => void {
   transport = over;
   onUnlocked = whenUnlocked;
-  const onAddress = () => takeKeyFromAddress() && subscribe();
+  const takeKey = () => takeKeyFromAddress((code) => call("redeem", { code }));
+  const onAddress = async () => (await takeKey()) && subscribe();
   window.addEventListener("hashchange", onAddress);
-  takeKeyFromAddress();
-  subscribe();
+  takeKey().then(subscribe);
   return () => {
     window.removeEventListener("hashchange", onAddress);
     over.close();

@@ -8,11 +8,13 @@ export function rememberKey(keyOrLink: string): void {
   localStorage.setItem(STORED_AS, keyOrLink.trim().replace(/^.*key=/, ""));
 }
 
-export function takeKeyFromAddress(): boolean {
-  const key = new URLSearchParams(location.hash.slice(1)).get("key");
-  if (key) {
-    rememberKey(key);
-    history.replaceState(null, "", location.pathname + location.search);
-  }
-  return Boolean(key);
+/** The address may hold the key, or a code that can be exchanged for it once. True if it held either. */
+export async function takeKeyFromAddress(redeem: (code: string) => Promise<string | null>): Promise<boolean> {
+  const given = new URLSearchParams(location.hash.slice(1));
+  const code = given.get("code");
+  if (!code && !given.has("key")) return false;
+  history.replaceState(null, "", location.pathname + location.search);
+  const key = code ? await redeem(code) : given.get("key");
+  if (key) rememberKey(key);
+  return true;
 }
