@@ -46,6 +46,8 @@ class Attempt:
                 self._engine, self._ticket, self._progress, self._stop, self._log, self._save
             )
             run_pipeline(self._job)
+        except Paused as pause:
+            ending = self._unless_out_of_patience(pause)
         except Stop as stop:
             ending = stop
         except (FelixError, OSError) as error:
@@ -55,12 +57,6 @@ class Attempt:
             ending = Blocked(
                 BlockKind.INTERNAL, f"Felix met a fault of its own: {type(error).__name__}: {error}"
             )
-        if isinstance(ending, Paused) and ending.patience and self._progress.pauses + 1 >= ending.patience:
-            kind = BlockKind.SETUP if self._progress.step is Step.PREPARE else BlockKind.INTERNAL
-            ending, self._progress.pauses = (
-                Blocked(kind, f"{ending.reason} Felix tried {ending.patience} times."),
-                0,
-            )
         with self._engine.board.editing(self._ticket.id, "felix") as ticket:
             self._checkpoint(ticket)
             self._conclude(ticket, Interrupted() if ending and self._stop.is_set() else ending)
@@ -68,6 +64,13 @@ class Attempt:
         self._engine.journal.flush()
         if isinstance(ending, Paused):
             publish_status(self._engine)
+
+    def _unless_out_of_patience(self, pause: Paused) -> Stop:
+        if pause.patience is None or self._progress.pauses + 1 < pause.patience:
+            return pause
+        self._progress.pauses = 0
+        kind = BlockKind.SETUP if self._progress.step is Step.PREPARE else BlockKind.INTERNAL
+        return Blocked(kind, f"{pause.reason} Felix tried {pause.patience} times.")
 
     def _log(self, kind: EventKind, text: str, /, **data: Any) -> None:
         self._engine.journal.add(self._ticket, kind, text, **data)
@@ -80,10 +83,8 @@ class Attempt:
 
     def _checkpoint(self, ticket: Ticket) -> None:
         progress, run = self._progress, self._run
-        run.cost_usd, run.progress = (
-            progress.cost_usd,
-            self._engine.redact.within(progress.model_dump(mode="json")),
-        )
+        run.cost_usd = progress.cost_usd
+        run.progress = self._engine.redact.within(progress.model_dump(mode="json"))
         ticket.cost_usd = round(self._earlier_runs_usd + run.cost_usd, 6)
         ticket.stage = None if progress.step is Step.FINISHED else progress.step.stage
         ticket.cycle, ticket.pr_url = progress.cycle, progress.pr_url
@@ -137,8 +138,9 @@ class Attempt:
         project = self._job.project
         if ticket.pr_url:
             self._log(EventKind.PUBLISHED, f"The pull request is open: {ticket.pr_url}", url=ticket.pr_url)
-        else:
-            more = f" With a GitHub token, Felix would open a pull request on {project.github}." * bool(
-                project.github
+            return
+        self._log(EventKind.PUBLISHED, f"The branch {ticket.branch} is in {project.source}.")
+        if project.github:
+            self._log(
+                EventKind.NOTE, f"With a GitHub token, Felix would open a pull request on {project.github}."
             )
-            self._log(EventKind.PUBLISHED, f"The branch {ticket.branch} is in {project.source}.{more}")

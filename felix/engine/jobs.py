@@ -46,7 +46,7 @@ def make_job(
         baselines=engine.store.baselines,
         stop=stop,
         log=log,
-        save=save,
+        store_progress=save,
     )
 
 

@@ -4,7 +4,7 @@ from felix.domain.stops import StopSignal
 from felix.git.clone import Clone
 from felix.git.runner import Git
 
-KEPT_REFS = ("refs/felix", "refs/remotes/origin", "refs/tags")
+KEPT_REFS = ("refs/felix", "refs/heads/felix", "refs/remotes/origin", "refs/tags")
 
 
 def write_bundle(clone: Path, bundle: Path, stop: StopSignal) -> None:

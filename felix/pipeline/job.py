@@ -45,7 +45,8 @@ class Job:
     baselines: Cache
     stop: StopSignal
     log: Log
-    save: Callable[[], None]
+    store_progress: Callable[[], None]
+    kept_trees: set[str] = field(default_factory=set)
     known_baselines: dict[str, CheckResult] = field(default_factory=dict)
 
     @property
@@ -94,6 +95,19 @@ class Job:
     @cached_property
     def identity(self) -> Mapping[str, str]:
         return identity_of(self.checkout)
+
+    def save(self) -> None:
+        """The trees first, so that no checkpoint names one that a backup would lack."""
+        self.keep_trees()
+        self.store_progress()
+
+    def keep_trees(self) -> None:
+        if (work := self.progress.work) and self.worktree.exists():
+            tests = self.progress.tests
+            for tree in {work.tree, work.passed, tests.old_code, tests.locked_in, tests.before_writing}:
+                if tree and tree not in self.kept_trees:
+                    self.worktree.keep(f"checkpoints/{tree}", tree)
+                    self.kept_trees.add(tree)
 
     def changed_paths(self, old: str, new: str) -> list[str]:
         return [change.path for change in self.clone.changes(old, new)]

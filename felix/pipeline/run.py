@@ -1,7 +1,7 @@
 """The pipeline. Each step does its work and names the one that follows."""
 
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 from felix.domain.events import EventKind
 from felix.pipeline.agents import Agents
@@ -37,7 +37,8 @@ def run_pipeline(job: Job) -> None:
     if progress.step is not Step.PREPARE:
         reopen(job)
     announced = None
-    with closing(Agents(job)) as agents:
+    with closing(Agents(job)) as agents, ExitStack() as at_any_end:
+        at_any_end.callback(job.keep_trees)
         while progress.step is not Step.FINISHED:
             job.stop.check()
             if progress.step is Step.IMPLEMENT and not progress.cycle_begun:
@@ -45,8 +46,6 @@ def run_pipeline(job: Job) -> None:
             job.save()
             if announced != (announced := (progress.step.stage, progress.cycle)):
                 job.log(EventKind.STAGE, progress.step.stage)
-            finished = progress.step
-            progress.go_to(STEPS[finished](job, agents))
+            progress.go_to(STEPS[progress.step](job, agents))
             job.work.tree = job.worktree.snapshot()
             job.save()
-            job.worktree.keep(finished.stage, job.work.tree)

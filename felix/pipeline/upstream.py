@@ -48,7 +48,7 @@ def merge_upstream(job: Job) -> None:
         ours = clone.commit(job.worktree.snapshot(), work.parents, f"Ticket {job.ticket.id}\n", job.identity)
         merge = clone.merge(ours, tip)
         job.worktree.restore(merge.tree)
-        work.parents = clone.independent([*work.parents, tip])
+        work.tree, work.parents = merge.tree, clone.independent([*work.parents, tip])
         work.base = tip if branch == work.base_branch else work.base
         work.conflicts += merge.conflicts
         job.worktree.point_at(work.parents[0])

@@ -32,11 +32,8 @@ def granted_secrets(files: Iterable[Path], variables: Iterable[str]) -> set[str]
     for file in files:
         with file.open(encoding="utf-8", errors="replace") as opened:
             text = opened.read(READ_BYTES)
-        found |= set(
-            _secrets_among(
-                {line.key: line.value or "" for line in parse_stream(io.StringIO(text)) if line.key}
-            )
-        )
+        settings = {line.key: line.value or "" for line in parse_stream(io.StringIO(text)) if line.key}
+        found |= set(_secrets_among(settings))
         found |= set(NPM_LOGIN.findall(text))
         # Not every file is a .env: a key may be JSON or PEM.
         found |= {

@@ -44,33 +44,30 @@ class BoardWidget(anywidget.AnyWidget):
     def _on_message(self, _widget: object, message: Any, _buffers: object) -> None:
         if not isinstance(message, dict):
             return
-        if message.get("command") == "redeem":
-            self.send(
-                {
-                    "id": message.get("id"),
-                    "result": self._key if redeem(message.get("arguments", {}).get("code")) else None,
-                }
-            )
+        command, arguments = str(message.get("command")), message.get("arguments", {})
+
+        def reply(**content: object) -> None:
+            self.send({"id": message.get("id"), **content})
+
+        def answer() -> None:
+            try:
+                reply(result=self._connection.call(command, **arguments))
+            except FelixError as error:
+                reply(error=str(error))
+
+        if command == "redeem":
+            reply(result=self._key if redeem(arguments.get("code")) else None)
         elif not is_access_key(self._key, message.get("key")):
-            self.send({"id": message.get("id"), "error": "That is not this board's key.", "locked": True})
-        elif message.get("command") == "subscribe":
+            reply(error="That is not this board's key.", locked=True)
+        elif command == "subscribe":
             self._subscriptions += 1
             self._subscribed.set()
-            self.send({"id": message.get("id"), "result": None})
-        elif message.get("command") == "ping":
-            self.send({"id": message.get("id"), "result": None})
+            reply(result=None)
+        elif command == "ping":
+            reply(result=None)
         else:
             # A clone or a key check must not hold up the tab's other commands.
-            threading.Thread(target=self._answer, args=(message,), name="felix-command", daemon=True).start()
-
-    def _answer(self, message: dict[str, Any]) -> None:
-        try:
-            reply = {
-                "result": self._connection.call(str(message.get("command")), **message.get("arguments", {}))
-            }
-        except FelixError as error:
-            reply = {"error": str(error)}
-        self.send({"id": message.get("id"), **reply})
+            threading.Thread(target=answer, name="felix-command", daemon=True).start()
 
     def _forward_changes(self) -> None:
         while self._forward_to(self._subscriptions or 1):

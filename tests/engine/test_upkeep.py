@@ -8,8 +8,8 @@ import zipfile
 
 import pytest
 
-from felix.demo.script import shell
-from tests.support.stories import APPROVE, FIXED, IDLE, put, story, turn
+from felix.demo.script import proving, shell
+from tests.support.stories import APPROVE, FIXED, IDLE, NAMED, WRITE_TESTS, put, story, turn
 from tests.support.world import PROJECT_ROOT, wait_for
 
 
@@ -27,20 +27,19 @@ def test_backup_and_restore_work_while_the_board_runs_a_ticket(quiet_world):
     restored = world.cli_json("restore", backup)
     assert [ticket["title"] for ticket in world.call("list_tickets")] == ["Fix add"]
     assert (world.settled(1)["proof"], len(world.prompts("write-tests"))) == ("proven", 1)
-    world.model.scripts["Fix add"] = story(explore=[], implement=[])
     assert world.cli_json("restore", restored["replaced"])["tickets"] == 2
 
 
 def test_a_backup_restores_tickets_and_their_saved_work_on_an_empty_machine(quiet_world):
     world = quiet_world
     world.project()
-    world.cli(
-        "ticket",
-        "run",
-        world.ticket(
-            story(implement=[turn(put("calc.py", FIXED)), IDLE], review=[turn(blocked="Sure?"), APPROVE])
-        ),
+    tests = turn(put("calc.py", "# Not on the old code.\n"), *WRITE_TESTS[:-1], tests=proving(NAMED))
+    fix = turn(put("calc.py", FIXED))
+    objection = turn(findings=[{"severity": "blocker", "text": "Look again."}])
+    script = story(
+        write_tests=[tests], implement=[fix, turn(blocked="Sure?"), IDLE], review=[objection, APPROVE]
     )
+    world.cli("ticket", "run", world.ticket(script))
     before, log = world.show(1), world.events(1)
     world.cli_json("backup", "felix.zip")
     shutil.rmtree(world.home.data)
@@ -48,7 +47,7 @@ def test_a_backup_restores_tickets_and_their_saved_work_on_an_empty_machine(quie
     world.cli_json("restore", "felix.zip")
     assert (world.show(1), world.events(1)) == (before | {"worktree": None}, log)
     [ticket] = world.cli_json("ticket", "run", 1)
-    assert (world.pushed(ticket, "calc.py"), len(world.prompts("implement"))) == (FIXED.strip(), 1)
+    assert (world.pushed(ticket, "calc.py"), len(world.prompts("write-tests"))) == (FIXED.strip(), 1)
 
 
 @pytest.mark.parametrize("damage", ["not a zip", "no database", "cut short", "bad database"])

@@ -55,7 +55,7 @@ def reopen(job: Job) -> None:
             job.log(
                 EventKind.NOTE, f"What was left of it is in {job.places.set_aside_path(job.worktree.path)}."
             )
-        work.provisioned, work.set_up_for = [], None
+        work.set_up_for = None
         _create_worktree(job)
     job.worktree.exclude(work.provisioned)
     restore_context(job)

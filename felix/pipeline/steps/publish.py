@@ -63,6 +63,7 @@ def _commit(job: Job, tree: str) -> str:
     if len(work.parents) > 1 or job.clone.tree_of(work.parents[0]) != tree:
         work.parents = [job.clone.commit(tree, work.parents, job.redact(commit_message(job)), job.identity)]
         job.worktree.point_at(work.parents[0])
+        work.tree = tree
         job.save()
     return work.parents[0]
 
