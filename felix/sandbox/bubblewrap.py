@@ -15,7 +15,9 @@ SYSTEM_SECRETS = tuple(
     Path("/etc", name)
     for name in ("shadow", "shadow-", "gshadow", "gshadow-", "sudoers", "sudoers.d", "ssh", "ssl/private")
 )
-ISOLATION = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
+# No --new-session: every command starts in a session of its own already, and that option would take the
+# sandbox's first process out of the group that is killed, before --die-with-parent has come into force.
+ISOLATION = ("--unshare-all", "--die-with-parent", "--cap-drop", "ALL")
 TMP = Path("/tmp")
 
 

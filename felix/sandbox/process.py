@@ -17,6 +17,8 @@ from felix.home.reaper import watched
 
 KEPT_BYTES = 256 * 1024
 POLL_SECONDS = 0.05
+# If Felix dies before the reaper knows of the process, the command never starts.
+WHEN_WATCHED = ("/bin/sh", "-c", 'read -r _ && exec "$@" < /dev/null', "sh")
 
 
 @dataclass(frozen=True)
@@ -88,10 +90,11 @@ def run_process(
     timed_out = False
     with (
         subprocess.Popen(
-            argv,
+            [*WHEN_WATCHED, *argv],
             cwd=cwd,
             env=env,
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.PIPE,
+            bufsize=0,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             start_new_session=True,
@@ -100,6 +103,8 @@ def run_process(
         watched(process.pid),
     ):
         try:
+            assert process.stdin is not None
+            process.stdin.write(b"\n")
             for chunk in _chunks(process):
                 output.add(chunk)
                 stop.check()

@@ -67,7 +67,9 @@ def test_a_kill_at_any_moment_loses_nothing(quiet_world):
         try:
             wait_for(lambda: not processes_of(world), seconds=5)
         except AssertionError:
-            survivors += len(processes_of(world))
+            for survivor in processes_of(world):
+                survivors += 1
+                survivor.kill()
 
         shown = [world.show(each) for each in going]
         for ticket in shown:
