@@ -1,38 +1,33 @@
 import os
-import random
-import threading
-from contextlib import suppress
 
 import psutil
+import pytest
 
+from felix.domain.events import EventKind
 from felix.domain.projects import Grants
 from felix.domain.stops import Interrupted, StopSignal
 from felix.home.paths import Home
 from felix.home.workspace import ProjectPlaces, TicketPlaces
 from felix.sandbox.sandbox import Sandbox
-from tests.support.world import is_alive, wait_for
 
 
-def test_a_command_that_is_stopped_while_its_sandbox_starts_leaves_nothing(tmp_path, monkeypatch):
-    monkeypatch.setattr("felix.sandbox.process.POLL_SECONDS", 0.0005)
+def test_the_whole_sandbox_is_in_the_one_process_group_that_felix_ends(tmp_path):
+    """Its first process, in a group of its own, would outlive a kill that came as it started."""
     places = TicketPlaces(ProjectPlaces(tmp_path / "project"), 1)
     places.create()
     places.worktree.mkdir(parents=True)
     places.private_git_pointer.touch()
-    marker, chance = f"60.{os.getpid()}", random.Random(1)
-    for _ in range(100):
-        stop = StopSignal()
+    stop, groups = StopSignal(), []
 
-        def stop_soon(*_, stop=stop, **__):
-            threading.Timer(chance.uniform(0, 0.02), stop.set).start()
+    def log(kind, _text, **_):
+        if kind is EventKind.OUTPUT:
+            children = psutil.Process().children(recursive=True)
+            groups.extend(os.getpgid(each.pid) for each in children if "sleep 61" in " ".join(each.cmdline()))
+            stop.set()
 
-        with suppress(Interrupted):
-            Sandbox(Home.at(tmp_path / "home"), places, Grants(), stop, stop_soon).run(
-                f"sleep {marker}", by="agent", timeout=30
-            )
-
-    def survivors():
-        found = psutil.process_iter(["cmdline"])
-        return [each for each in found if marker in str(each.info["cmdline"]) and is_alive(each)]
-
-    wait_for(lambda: not survivors(), seconds=5)
+    with pytest.raises(Interrupted):
+        Sandbox(Home.at(tmp_path / "home"), places, Grants(), stop, log).run(
+            "echo started; sleep 61", by="agent", timeout=30
+        )
+    assert len(set(groups)) == 1
+    assert groups[0] != os.getpgrp()
