@@ -3,6 +3,7 @@
 import codecs
 import os
 import selectors
+import shutil
 import signal
 import subprocess
 import time
@@ -17,8 +18,10 @@ from felix.home.reaper import watched
 
 KEPT_BYTES = 256 * 1024
 POLL_SECONDS = 0.05
+# dash would drop variables with names such as npm_config_@scope:registry.
+SHELL = shutil.which("bash") or "/bin/sh"
 # If Felix dies before the reaper knows of the process, the command never starts.
-WHEN_WATCHED = ("/bin/sh", "-c", 'read -r _ && exec "$@" < /dev/null', "sh")
+WHEN_WATCHED = (SHELL, "-c", 'read -r _ && exec "$@" < /dev/null', "sh")
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,4 @@
 import os
-import shutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -17,7 +16,7 @@ from felix.sandbox.access import Access
 from felix.sandbox.environment import certificate_paths, environment, search_path
 from felix.sandbox.hints import hint
 from felix.sandbox.ports import PortRelay
-from felix.sandbox.process import Completed, run_process
+from felix.sandbox.process import SHELL, Completed, run_process
 from felix.sandbox.toolchains import credential_files, outermost, toolchain_directories
 
 BACKEND = seatbelt if sys.platform == "darwin" else bubblewrap
@@ -62,7 +61,7 @@ class Sandbox:
     ) -> Completed:
         """Run a shell command and log it as it goes. Only `setup` has the network and may install hooks."""
         access = self._access(self.places.worktree / directory, locked, setup=setup)
-        argv = [shutil.which("bash") or "/bin/sh", "-c", command]
+        argv = [SHELL, "-c", command]
         with ExitStack() as stack:
             if self.grants.serial_tests and not setup:
                 stack.enter_context(taking_turns(("commands", self.places.project.root), self.stop))

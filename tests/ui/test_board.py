@@ -180,6 +180,7 @@ def test_from_the_setup_screen_to_a_pull_request_under_plain_marimo(quiet_world,
     tab.button("Reply and resume").click()
     tab.sees("Proven: Felix ran these tests")
     tab.button("Close").click()
+    tab.sees_order("dev_complete", [2, 1])
 
     # Pause, resume and stop, from the card.
     tab.card(4).get_by_role("button", name="Pause").click()
@@ -195,6 +196,7 @@ def test_from_the_setup_screen_to_a_pull_request_under_plain_marimo(quiet_world,
     tab.drag(1, "in_review")
     expect(follower.card(1, "in_review")).to_be_visible()
     tab.drag(1, "done")
+    expect(follower.card(1, "done")).to_be_visible()
     tab.card(4).locator(".title").click()
     tab.button("Cancel ticket").click()
     expect(follower.card(4, "done")).to_contain_text("Cancelled")
