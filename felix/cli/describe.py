@@ -8,12 +8,15 @@ import click
 
 from felix.cli.output import fields, plain, table
 from felix.domain.columns import Column
+from felix.domain.text import count
 
 Json = dict[str, Any]
 VERBS = {"read": "read", "search": "search", "edit": "edit", "command": "$", "tool_error": "failed:"}
 COLOURS = {
     "blocked": "red",
     "published": "green",
+    "merged": "green",
+    "waiting": "yellow",
     "paused": "yellow",
     "tool_error": "yellow",
     "command": "cyan",
@@ -24,6 +27,7 @@ PROOFS = {
     "by_status": "proven by exit status",
     "stale": "edited since its run",
 }
+PULL_STATES = {"ready": "waits for `felix ticket pr`", "closed": "closed", "merged": "merged"}
 UNSHOWN = ("prompt", "cost")
 
 
@@ -32,13 +36,33 @@ def state(ticket: Json) -> str:
         return "cancelled"
     if ticket["activity"] == "paused":
         return f"paused until {_clock(ticket['paused_until'])}" if ticket["paused_until"] else "paused"
+    if ticket["activity"] == "waiting":
+        return f"waits for {', '.join(f'#{other}' for other in ticket['waits_for'])}"
     if ticket["activity"] == "queued":
         return "queued"
     if ticket["stage"]:
         return (
             f"{ticket['stage']} {ticket['cycle']}" if ticket["stage"] == "implement" else str(ticket["stage"])
         )
-    return PROOFS.get(ticket["proof"], ticket["proof"] or "")
+    return ", ".join(filter(None, [PROOFS.get(ticket["proof"], ticket["proof"]), *_review(ticket["review"])]))
+
+
+def _review(review: Json | None) -> list[str | None]:
+    if review is None:
+        return []
+    return [
+        PULL_STATES.get(review["state"]),
+        review["draft"] and "draft",
+        review["approval"] and review["approval"].replace("_", " "),
+        review["ci"] and f"CI {review['ci']}",
+        review["waiting"] and count(review["waiting"], "comment"),
+        review["from_strangers"] and f"{review['from_strangers']} from outside",
+        review["unsubmitted"] and "your review is not submitted",
+        review["conflicts"] and f"conflicts with {review['base']}",
+        *(f"conflicts with #{other}" for other in review["collides_with"]),
+        review["head"] != review["proven"] and review["state"] != "merged" and "has unproven commits",
+        review["problem"] and "may be out of date",
+    ]
 
 
 def ticket_table(tickets: list[Json]) -> str:
@@ -57,9 +81,11 @@ def ticket_line(ticket: Json) -> str:
     where = (
         "cancelled" if ticket["cancelled"] else ticket["activity"] or f"in {Column(ticket['column']).label}"
     )
+    where = "merged" if (ticket["review"] or {}).get("state") == "merged" else where
     detail = (
         ticket["blocked_reason"]
         or ticket["pause_reason"]
+        or ticket["notice"]
         or ticket["pr_url"]
         or (ticket["column"] == "dev_complete" and ticket["branch"])
     )
@@ -77,6 +103,7 @@ def ticket_details(ticket: Json) -> str:
     checks = [
         f"{check['label']}: {check['before']} → {check['after']}" for check in evidence.get("checks", [])
     ]
+    last_resort = "drop-revision" if ticket["revising"] else "draft"
     return fields(
         ticket=f"{ticket['id']}: {ticket['title']}",
         project=ticket["project"],
@@ -85,9 +112,14 @@ def ticket_details(ticket: Json) -> str:
         description=ticket["description"].strip(),
         criteria="\n".join(f"{number}. {text}" for number, text in enumerate(ticket["criteria"], start=1)),
         paused=ticket["pause_reason"],
+        notice=ticket["notice"] or (ticket["review"] or {}).get("problem"),
         blocked=ticket["blocked_reason"],
-        way_on=ticket["way_on"] and f"{ticket['way_on']}\nSee: felix ticket resume, restart, draft",
+        way_on=ticket["way_on"] and f"{ticket['way_on']}\nSee: felix ticket resume, restart, {last_resort}",
         evidence=evidence and "\n".join([evidence["headline"], *rows, *checks]),
+        revisions="\n".join(
+            f"{each['number']}. {each['commit'][:7]}, {each['cause']}" for each in ticket["published"][1:]
+        ),
+        lessons_given="\n".join(each["text"] for each in ticket["lessons"]),
         branch=ticket["branch"],
         worktree=ticket["worktree"],
         pull_request=ticket["pr_url"],
@@ -100,7 +132,7 @@ def event_text(event: Json, *, with_ticket: bool = False) -> str | None:
     if kind in UNSHOWN or (kind == "exit" and data["ok"]):
         return None
     if kind == "stage":
-        cycle = f", cycle {event['cycle']}" if text == "implement" else ""
+        cycle = f", cycle {event['cycle']}" if text in ("implement", "revise") and event["cycle"] else ""
         text = click.style(f"── {text}{cycle} ({_clock(event['at'])})", bold=True)
     elif kind in ("output", "thinking", "exit"):
         text = click.style(textwrap.indent(text, "    "), dim=True)

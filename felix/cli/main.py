@@ -5,7 +5,9 @@ import warnings
 import click
 
 from felix.cli.board import board, demo
+from felix.cli.lessons import lesson
 from felix.cli.projects import project
+from felix.cli.review import COMMANDS as REVIEW_COMMANDS
 from felix.cli.settings import keys, settings
 from felix.cli.tickets import ticket
 from felix.cli.upkeep import backup, doctor, restore
@@ -21,8 +23,10 @@ def felix(context: click.Context) -> None:
         context.invoke(board)
 
 
-for command in (board, demo, project, ticket, keys, settings, doctor, backup, restore):
+for command in (board, demo, project, ticket, lesson, keys, settings, doctor, backup, restore):
     felix.add_command(command)
+for command in REVIEW_COMMANDS:
+    ticket.add_command(command)
 
 
 def main() -> None:

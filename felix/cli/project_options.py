@@ -52,6 +52,18 @@ def project_options(command: Command) -> Command:
             "--serial-tests/--no-serial-tests", default=None, help="Run one ticket's commands at a time."
         ),
         click.option("--network/--no-network", default=None, help="Give every command the network."),
+        click.option("--open-pulls", type=click.Choice(["auto", "draft", "click"]), help="Default: auto."),
+        click.option("--fix-ci/--no-fix-ci", default=None, help="Try to fix failed CI, twice. Default: on."),
+        click.option(
+            "--resolve-conflicts/--no-resolve-conflicts",
+            default=None,
+            help="When the base moves. Default: on.",
+        ),
+        click.option(
+            "--revise-on-review/--no-revise-on-review",
+            default=None,
+            help="When a writer submits one. Default: off.",
+        ),
         json_option,
     )
     for option in reversed(options):
@@ -68,6 +80,11 @@ def checks_from(options: dict[str, Any], current: list[dict[str, Any]]) -> list[
         checks += [{"command": command, "role": role} for command in given if command.strip()]
         checks += [check for check in current if check["role"] == role and not given and not options["check"]]
     return checks
+
+
+def policy_from(options: dict[str, Any]) -> dict[str, Any]:
+    names = ("open_pulls", "fix_ci", "resolve_conflicts", "revise_on_review")
+    return {name: options[name] for name in names if options[name] is not None}
 
 
 def grants_from(options: dict[str, Any], current: dict[str, Any]) -> dict[str, Any]:

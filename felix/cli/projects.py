@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from felix.cli.output import call, fields, json_option, long_connection, plain, show, table
-from felix.cli.project_options import checks_from, grants_from, project_options
+from felix.cli.project_options import checks_from, grants_from, policy_from, project_options
 
 if TYPE_CHECKING:
     from felix.client.connection import Connection
@@ -45,6 +45,7 @@ def add(name: str, source: str, github: str | None, no_trial: bool, as_json: boo
             setup=options["setup"],
             checks=checks_from(options, []) if options["test"] or options["check"] else None,
             grants=grants_from(options, {}),
+            policy=policy_from(options),
         )
         if options["lint"] and not (options["test"] or options["check"]):
             added |= connection.call("edit_project", name=name, checks=checks_from(options, added["checks"]))
@@ -65,6 +66,7 @@ def edit(name: str, as_json: bool, **options: Any) -> None:
         setup=options["setup"],
         checks=checks_from(options, current["checks"]),
         grants=grants_from(options, current["grants"]),
+        policy=policy_from(options),
     )
     show(edited, as_json, _describe)
 
@@ -138,6 +140,10 @@ def _describe(project: dict[str, Any]) -> str:
             name if value is True else f"{name}: {', '.join(map(str, value))}"
             for name, value in granted.items()
         ),
+        review=", ".join(
+            f"{name} {value}" if isinstance(value, str) else name if value else f"no {name}"
+            for name, value in project["policy"].items()
+        ).replace("_", "-"),
         trial=project.get("trial") and _describe_trial(project["trial"]),
         note="\n".join(project.get("notes", [])),
     )

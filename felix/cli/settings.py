@@ -66,6 +66,12 @@ def list_keys(as_json: bool) -> None:
     help="How long the agent may say nothing.",
 )
 @click.option(
+    "--watch-seconds",
+    type=click.FloatRange(0, min_open=True),
+    metavar="N",
+    help="The time between looks at open pull requests.",
+)
+@click.option(
     "--allow-unsandboxed/--require-sandbox",
     default=None,
     help="Whether commands may run unconfined where no sandbox works.",
@@ -81,6 +87,7 @@ def settings(as_json: bool, **options: Any) -> None:
         model=chosen["model"] or "the Claude CLI's default",
         caps=f"${chosen['ticket_cap_usd']:.2f} a ticket, ${chosen['day_cap_usd']:.2f} a day",
         time_limits=f"{chosen['command_seconds']:g} s a command, {chosen['silence_seconds']:g} s of silence",
+        watching=f"every {chosen['watch_seconds']:g} s",
         sandbox=f"{without}. {problem}" if problem else "on",
         data=status["data"],
     )

@@ -27,6 +27,7 @@ COLUMN = ColumnName([column.value for column in Column])
 KIND = click.Choice([kind.value for kind in Kind], case_sensitive=False)
 id_argument = click.argument("ticket_id", metavar="ID", type=number)
 description_option = click.option("-d", "--description", help="Markdown.")
+base_option = click.option("--base", metavar="BRANCH", help="Start from this branch, and merge into it.")
 criteria_option = click.option(
     "-c", "--criterion", "criteria", multiple=True, help="Repeat for each criterion."
 )
@@ -43,6 +44,7 @@ def ticket() -> None:
 @description_option
 @criteria_option
 @click.option("--kind", type=KIND, default="change", show_default=True, help="What Felix must prove.")
+@base_option
 @json_option
 def add(description: str | None, as_json: bool, **given: Any) -> None:
     """Add a ticket to the Backlog."""
@@ -84,7 +86,7 @@ def show_ticket(ticket_id: int, as_json: bool) -> None:
 @click.option("--before", type=number, metavar="ID", help="Put it above this ticket.")
 @json_option
 def move(ticket_id: int, column: str, before: int | None, as_json: bool) -> None:
-    """Move a card to backlog, todo, in_progress, in_review or done. Leaving in_progress stops its run."""
+    """Move a card to backlog, todo, in_progress (which runs it), in_review (which revises it) or done."""
     show(call("move_ticket", id=ticket_id, column=column, before=before), as_json, ticket_line)
 
 
@@ -116,10 +118,11 @@ def resume(ticket_id: int, as_json: bool, **given: Any) -> None:
 
 @ticket.command()
 @id_argument
+@base_option
 @json_option
-def restart(ticket_id: int, as_json: bool) -> None:
+def restart(ticket_id: int, base: str | None, as_json: bool) -> None:
     """Queue a ticket to start over from the base branch. The earlier work is saved."""
-    show(call("restart_ticket", id=ticket_id), as_json, ticket_line)
+    show(call("restart_ticket", id=ticket_id, base=base), as_json, ticket_line)
 
 
 @ticket.command()

@@ -76,7 +76,7 @@ def _anthropic(home: Home) -> str:
 
 
 def _github(home: Home) -> str:
-    from felix.github.client import check_token, where_to_push
+    from felix.github.access import check_token, where_to_push
 
     hosted = [project for project in _projects(home) if project["github"]]
     if not (token := Keys(home).get("github")):

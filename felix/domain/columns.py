@@ -27,6 +27,8 @@ def why_not_move(source: Column, target: Column) -> str | None:
     """Why a person may not make this move, or None if they may."""
     if source is target:
         return None
+    if target is Column.DEV_COMPLETE and source is Column.IN_REVIEW:
+        return "The card goes back by itself when its revision is done. To go back now, drop the revision."
     if target is Column.DEV_COMPLETE:
         return "Only Felix moves a card to Dev Complete, once its checks pass. Move it to In Progress."
     if target is Column.BLOCKED:

@@ -24,6 +24,10 @@ class EventKind(StrEnum):
     STOPPED = "stopped"
     BLOCKED = "blocked"
     PUBLISHED = "published"
+    WAITING = "waiting"
+    REVISION = "revision"
+    LESSONS = "lessons"
+    MERGED = "merged"
 
 
 class Event(TypedDict):

@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from felix.domain.review import ReviewPolicy
+
 
 def _name(text: str) -> str:
     name = text.strip()
@@ -87,4 +89,5 @@ class Project(BaseModel):
     setup: str = ""
     checks: list[Check] = []
     grants: Grants = Grants()
+    policy: ReviewPolicy = ReviewPolicy()
     created_at: float = Field(default_factory=time.time)

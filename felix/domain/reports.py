@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from felix.domain.lessons import Taught
+
 
 class CriterionTests(BaseModel):
     criterion: int = Field(description="Counted from 1")
@@ -30,12 +32,20 @@ class Finding(BaseModel):
         return f"{self.place}: {self.text}" if self.place else self.text
 
 
+class Answer(BaseModel):
+    comment_id: str
+    text: str
+
+
 class Report(BaseModel):
     summary: str = Field(description="What this stage found or did, in full, as Markdown")
     blocked: str | None = Field(default=None, description="Why a person is needed; ends the run")
+    files: list[str] = []
     tests: list[CriterionTests] = []
     retired: list[Retired] = []
     findings: list[Finding] = []
+    replies: list[Answer] = []
+    lessons: list[Taught] = []
     wrong_test: str | None = None
     commit_message: str | None = None
     pr_title: str | None = None

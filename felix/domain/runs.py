@@ -11,6 +11,7 @@ class RunStatus(StrEnum):
     STOPPED = "stopped"
     BLOCKED = "blocked"
     PUBLISHED = "published"
+    MERGED = "merged"
 
 
 class Run(BaseModel):

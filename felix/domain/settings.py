@@ -13,5 +13,6 @@ class Settings(BaseModel):
     day_cap_usd: Positive = 50
     command_seconds: Positive = 900
     silence_seconds: Positive = 600
+    watch_seconds: Positive = 15
     allow_unsandboxed: bool = False
     demo: bool = False

@@ -10,6 +10,7 @@ class BlockKind(StrEnum):
     NOT_RED = "not_red"
     NOT_GREEN = "not_green"
     REVIEW = "review"
+    CI = "ci"
     NO_CHANGE = "no_change"
     MODEL = "model"
     CAP = "cap"
@@ -23,6 +24,7 @@ WAY_ON = {
     BlockKind.NOT_RED: "Reply with what a failing test should show, or change the kind to refactor or chore.",
     BlockKind.NOT_GREEN: "Reply with a hint for three more cycles, start over, or publish as a draft.",
     BlockKind.REVIEW: "Reply with how to settle the findings, or publish as a draft.",
+    BlockKind.CI: "Resume, with a hint if you have one, for two more fixes. Or drop the revision.",
     BlockKind.NO_CHANGE: "Reply with what is missing, or cancel the ticket if nothing is.",
     BlockKind.MODEL: "Check the key in Settings, and the account's credit and limits, then resume.",
     BlockKind.CAP: "Resume to allow as much again. Settings changes the cap.",
@@ -60,6 +62,15 @@ class Paused(Stop):
         self.seconds = seconds
         self.whole_queue = whole_queue
         self.patience = patience  # How many such pauses in a row it takes to block.
+
+
+class Collides(Stop):
+    """Other tickets are changing the same files. The run goes on when they have ended."""
+
+    def __init__(self, reason: str, tickets: list[int]) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.tickets = tickets
 
 
 class Interrupted(Stop):

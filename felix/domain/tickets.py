@@ -1,17 +1,20 @@
 import time
 import unicodedata
 from enum import StrEnum
+from pathlib import PurePosixPath
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, Field
 
 from felix.domain.columns import Column, Kind
+from felix.domain.review import PullState, Review
 from felix.domain.stops import BlockKind
 
 MAX_TITLE = 500
 MAX_DESCRIPTION = 200_000
 MAX_CRITERION = 5_000
 MAX_CRITERIA = 100
+MAX_COMMENT = 65_536
 
 
 def _within(text: str, what: str, limit: int) -> str:
@@ -31,6 +34,12 @@ def _title(text: str) -> str:
     return title
 
 
+def _comment(text: str) -> str:
+    if not text.strip():
+        raise ValueError("The comment is empty.")
+    return _within(text.strip(), "The comment", MAX_COMMENT)
+
+
 def _criteria(texts: list[str]) -> list[str]:
     criteria = [_within(text.strip(), "A criterion", MAX_CRITERION) for text in texts if text.strip()]
     if len(criteria) > MAX_CRITERIA:
@@ -41,16 +50,18 @@ def _criteria(texts: list[str]) -> list[str]:
 Title = Annotated[str, AfterValidator(_title)]
 Description = Annotated[str, AfterValidator(lambda text: _within(text, "The description", MAX_DESCRIPTION))]
 Reply = Annotated[str, AfterValidator(lambda text: _within(text.strip(), "The reply", MAX_DESCRIPTION))]
+CommentText = Annotated[str, AfterValidator(_comment)]
 Criteria = Annotated[list[str], AfterValidator(_criteria)]
 TicketId = Annotated[int, Field(ge=0, lt=2**31)]
 
 
 class Activity(StrEnum):
-    """The badge on a card that is In Progress."""
+    """The badge on a card that is In Progress or In Review."""
 
     QUEUED = "queued"
     RUNNING = "running"
     PAUSED = "paused"
+    WAITING = "waiting"  # For tickets that are changing the same files.
 
 
 class Proof(StrEnum):
@@ -69,7 +80,8 @@ class Ticket(BaseModel):
     description: str = ""
     criteria: list[str] = []
     kind: Kind = Kind.CHANGE
-    revision: int = 1
+    base: str | None = None  # The branch to start from, if not the project's.
+    revision: int = 1  # Of its text.
     column: Column = Column.BACKLOG
     position: float = 0
     cancelled: bool = False
@@ -77,6 +89,8 @@ class Ticket(BaseModel):
     queued_at: float | None = None
     paused_until: float | None = None
     pause_reason: str | None = None
+    touches: list[str] = []  # The files that it holds while it runs.
+    waits_for: list[int] = []
     run_id: int | None = None
     stage: str | None = None
     cycle: int = 0
@@ -86,6 +100,9 @@ class Ticket(BaseModel):
     worktree: str | None = None
     pr_url: str | None = None
     proof: Proof | None = None
+    review: Review | None = None  # Set once its branch is pushed.
+    revising: bool = False
+    notice: str | None = None
     cost_usd: float = 0
     created_at: float = Field(default_factory=time.time)
 
@@ -94,7 +111,35 @@ class Ticket(BaseModel):
         """What must be proven. A ticket without criteria is held to its title."""
         return self.criteria or [self.title]
 
+    @property
+    def is_merged(self) -> bool:
+        return self.review is not None and self.review.state is PullState.MERGED
+
+    @property
+    def doubts(self) -> list[str]:
+        own = {
+            "it was edited since its run": self.proof is Proof.STALE,
+            "its latest work is not finished, and would be left out": self.stage is not None,
+        }
+        return [*(self.review.doubts if self.review else ()), *(doubt for doubt in own if own[doubt])]
+
+    @property
+    def is_held_by_user(self) -> bool:
+        return self.activity is Activity.PAUSED and self.paused_until is None
+
     def settle(self) -> None:
         """Drop every badge: nothing is running, waiting or blocked."""
         self.activity = self.queued_at = self.paused_until = self.pause_reason = None
-        self.blocked_kind = self.blocked_reason = None
+        self.blocked_kind = self.blocked_reason = self.notice = None
+        self.waits_for = []
+
+
+def overlap(ours: list[str], theirs: list[str]) -> set[str]:
+    """The paths that both sides touch. A directory stands for all that it holds."""
+
+    def within(paths: list[str], places: set[str]) -> set[str]:
+        return {
+            path for path in paths if not places.isdisjoint([path, *map(str, PurePosixPath(path).parents)])
+        }
+
+    return within(ours, set(theirs)) | within(theirs, set(ours))

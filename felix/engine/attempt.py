@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING, Any
 from felix.domain.columns import Column
 from felix.domain.errors import FelixError
 from felix.domain.events import EventKind
+from felix.domain.review import PullState, Review
 from felix.domain.runs import RunStatus
-from felix.domain.stops import WAY_ON, Blocked, BlockKind, Interrupted, Paused, Stop, StopSignal
+from felix.domain.stops import WAY_ON, Blocked, BlockKind, Collides, Interrupted, Paused, Stop, StopSignal
 from felix.domain.tickets import Activity, Ticket
 from felix.engine.commands.settings import publish_status
 from felix.engine.jobs import make_job
 from felix.pipeline.job import Job
 from felix.pipeline.progress import Progress, Step
+from felix.pipeline.pull_request import proposal_of
 from felix.pipeline.run import run_pipeline
 
 if TYPE_CHECKING:
@@ -64,6 +66,8 @@ class Attempt:
         self._engine.journal.flush()
         if isinstance(ending, Paused):
             publish_status(self._engine)
+        if ending is None:
+            self._engine.watcher.wake()
 
     def _unless_out_of_patience(self, pause: Paused) -> Stop:
         if pause.patience is None or self._progress.pauses + 1 < pause.patience:
@@ -86,14 +90,36 @@ class Attempt:
         run.cost_usd = progress.cost_usd
         run.progress = self._engine.redact.within(progress.model_dump(mode="json"))
         ticket.cost_usd = round(self._earlier_runs_usd + run.cost_usd, 6)
-        ticket.stage = None if progress.step is Step.FINISHED else progress.step.stage
+        ticket.stage = None if progress.step is Step.FINISHED else progress.stage
         ticket.cycle, ticket.pr_url = progress.cycle, progress.pr_url
         ticket.proof = (
             progress.evidence.proof if progress.evidence and progress.step is Step.FINISHED else None
         )
+        ticket.revising = progress.revision is not None and not ticket.is_merged
+        if progress.step in (Step.REPLY, Step.FINISHED) and self._job and not ticket.is_merged:
+            ticket.review = self._review(ticket.review, self._job)
         if progress.work and self._job:
             ticket.branch, ticket.worktree = progress.work.branch, str(self._job.places.worktree)
         self._ticket.stage, self._ticket.cycle = ticket.stage or self._ticket.stage, ticket.cycle
+
+    def _review(self, old: Review | None, job: Job) -> Review:
+        """What GitHub said of the commit before no longer holds. The watcher fills it in again."""
+        progress, commit = self._progress, self._progress.published[-1].commit
+        state = PullState.OPEN if progress.pr_url else PullState.READY if job.github else PullState.BRANCH
+        if old and (old.state, old.proven) == (state, commit):
+            return old
+        proposal = proposal_of(progress, job.ticket, job.project)
+        kept = {"approval", "ci_seen_on", "waiting", "from_strangers", "unsubmitted", "version"}
+        is_draft = proposal.draft if progress.pr_url else bool(progress.draft_because)
+        return Review(
+            state=state,
+            base=job.work.base_branch,
+            proven=commit,
+            head=commit,
+            hands_off=bool(progress.draft_because),
+            draft=old.draft if old and old.state is PullState.OPEN else is_draft,
+            **(old.model_dump(include=kept) if old else {}),
+        )
 
     def _conclude(self, ticket: Ticket, ending: Stop | None) -> None:
         """A card that a person has moved meanwhile stays where they put it."""
@@ -105,6 +131,7 @@ class Attempt:
                 self._log_publication(ticket)
                 if is_ours:
                     self._engine.board.place(ticket, Column.DEV_COMPLETE)
+                    ticket.notice = self._progress.notice
             case Blocked() if is_ours:
                 self._run.status = RunStatus.BLOCKED
                 self._engine.board.place(ticket, Column.BLOCKED)
@@ -115,6 +142,11 @@ class Attempt:
             case Paused() if is_ours:
                 self._run.status = RunStatus.PAUSED
                 self._pause(ticket, ending)
+            case Collides() if is_ours:
+                self._run.status = RunStatus.PAUSED
+                ticket.activity, ticket.waits_for = Activity.WAITING, ending.tickets
+                ticket.pause_reason = ending.reason
+                self._log(EventKind.WAITING, ending.reason, tickets=ending.tickets)
             case _:
                 self._run.status = RunStatus.STOPPED
                 if is_ours:
@@ -138,6 +170,12 @@ class Attempt:
         project = self._job.project
         if ticket.pr_url:
             self._log(EventKind.PUBLISHED, f"The pull request is open: {ticket.pr_url}", url=ticket.pr_url)
+            return
+        if self._job.github:
+            self._log(
+                EventKind.PUBLISHED,
+                f"The branch {ticket.branch} is pushed. Its pull request waits for your click.",
+            )
             return
         self._log(EventKind.PUBLISHED, f"The branch {ticket.branch} is in {project.source}.")
         if project.github:

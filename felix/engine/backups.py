@@ -36,7 +36,7 @@ def write_backup(engine: "Engine", path: Path) -> None:
             engine.store.database.copy_to(scratch / DATABASE)
             projects = engine.store.projects.all()
         for project in projects:
-            if (clone := ProjectPlaces(engine.home.workspace / project.directory).clone).is_dir():
+            if (clone := ProjectPlaces.of(engine.home, project).clone).is_dir():
                 write_bundle(clone, scratch / f"{project.directory}.bundle", engine.closing)
         files, archive = list(scratch.iterdir()), scratch / "backup.zip"
         with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as writing:
@@ -65,7 +65,7 @@ def restore_backup(engine: "Engine", path: Path) -> Path:
             write_backup(engine, replaced := default_path(engine, "before-restore"))
             for project in projects:
                 if (bundle := scratch / f"{project.directory}.bundle").exists():
-                    clone = ProjectPlaces(engine.home.workspace / project.directory).clone
+                    clone = ProjectPlaces.of(engine.home, project).clone
                     read_bundle(bundle, clone, project.source, engine.closing)
             engine.store.database.replace_with(scratch / DATABASE)
             engine.feed.begin_again()

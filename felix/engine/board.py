@@ -44,12 +44,14 @@ class Board:
                 self._publish(ticket)
 
     def place(self, ticket: Ticket, column: Column, position: float | None = None) -> None:
-        """Put a ticket that is being edited in a column. Entering In Progress joins the queue."""
+        """For a ticket that is being edited. Entering In Progress or In Review joins the queue."""
         if column is not ticket.column:
+            was_running = ticket.activity is Activity.RUNNING
             ticket.settle()
             ticket.cancelled = False
-            if column is Column.IN_PROGRESS:
-                ticket.activity, ticket.queued_at = Activity.QUEUED, time.time()
+            if column in (Column.IN_PROGRESS, Column.IN_REVIEW):
+                ticket.activity = Activity.RUNNING if was_running else Activity.QUEUED
+                ticket.queued_at = time.time()
         if position is None:
             # What has just finished or blocked is what a person looks for.
             on_top = column in (Column.DEV_COMPLETE, Column.DONE, Column.BLOCKED)
@@ -59,8 +61,9 @@ class Board:
 
     def enqueue(self, ticket: Ticket) -> None:
         """A ticket that was paused keeps its place in the queue."""
-        if ticket.column is not Column.IN_PROGRESS:
-            self.place(ticket, Column.IN_PROGRESS)
+        if not ticket.activity:
+            self.place(ticket, Column.IN_REVIEW if ticket.revising else Column.IN_PROGRESS)
+        ticket.waits_for = []
         ticket.activity, ticket.paused_until, ticket.pause_reason = Activity.QUEUED, None, None
 
     def position_before(self, ticket_id: int) -> float:

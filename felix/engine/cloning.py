@@ -46,7 +46,7 @@ def clone_project(
         except GitError as error:
             raise FelixError(f"Could not clone {source.location}: {explain(error)}") from error
         if token and slug:
-            from felix.github.client import where_to_push
+            from felix.github.access import where_to_push
 
             where_to_push(token, slug)
         branch = clone.choose_branch(branch or source.branch)
@@ -68,13 +68,28 @@ def clone_project(
     )
 
 
-def require_branch(engine: "Engine", project: Project, branch: str) -> None:
-    clone = Clone(ProjectPlaces(engine.home.workspace / project.directory).clone, engine.closing)
+def clone_of(engine: "Engine", project: Project) -> Clone:
+    return Clone(ProjectPlaces.of(engine.home, project).clone, engine.closing)
+
+
+def require_branch(engine: "Engine", project: Project, branch: str) -> str:
+    """Fetch it, and return its tip."""
+    clone = clone_of(engine, project)
     try:
         clone.git("check-ref-format", f"refs/heads/{branch}")
-        clone.fetch(upstream_of(project, engine.keys.get("github")), branch)
+        return clone.fetch(upstream_of(project, engine.keys.get("github")), branch)[branch]
     except GitError as error:
         raise FelixError(f"Could not fetch a branch named {branch!r}: {explain(error)}") from error
+
+
+def remote_branch_names(engine: "Engine", project: Project) -> list[str]:
+    upstream = upstream_of(project, engine.keys.get("github"))
+    git = clone_of(engine, project).git.with_settings(upstream.credentials)
+    names = (
+        line.partition("\trefs/heads/")[2]
+        for line in git("ls-remote", "--heads", "--", upstream.url).splitlines()
+    )
+    return [name for name in names if not name.startswith("felix/")]
 
 
 def _reserve_directory(engine: "Engine", repository: str) -> ProjectPlaces:

@@ -15,6 +15,7 @@ from felix.engine.board import Board
 from felix.engine.feed import Feed
 from felix.engine.journal import Journal
 from felix.engine.scheduler import Scheduler
+from felix.engine.watcher import Watcher
 from felix.home.keys import Keys, access_key
 from felix.home.paths import Home
 from felix.store.store import Store
@@ -39,11 +40,14 @@ class Engine:
         self.journal = Journal(self.store, self.feed, self.redact)
         self.board = Board(self.store, self.feed)
         self.scheduler = Scheduler(self.store, self.board, self._work_on)
+        self.watcher = Watcher(self)
         self._has_sandbox = False
         self._requeue_interrupted()
 
     def start(self, *, whole_queue: bool) -> None:
         self.scheduler.start(whole_queue=whole_queue)
+        if whole_queue:
+            self.watcher.start()
         threading.Thread(target=self._warm_up, name="felix-warm-up", daemon=True).start()
 
     def call(self, name: str, arguments: Mapping[str, Any]) -> Any:
@@ -57,6 +61,7 @@ class Engine:
     def close(self) -> None:
         self.closing.set()
         self.scheduler.close()
+        self.watcher.close()
         self.on_close.close()
         self.feed.close()
         try:
@@ -88,7 +93,7 @@ class Engine:
         if self.closing.wait(WARM_UP_DELAY_SECONDS):
             return
         importlib.import_module("felix.engine.attempt")
-        from felix.engine.commands.moves import tidy_if_done
+        from felix.engine.tidy import tidy_if_done
 
         with self.board.lock:
             leftovers = [] if self.closing.is_set() else self.store.tickets.with_worktree()

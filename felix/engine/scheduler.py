@@ -32,13 +32,16 @@ class Scheduler:
         self._only: set[int] | None = None
         self._closing = False
         self._suspensions = 0
-        self._held_until = 0.0
+        self._holds: set[float] = set()
 
     @property
     def held_until(self) -> float:
-        """The queue is held only for as long as the ticket that met the limit is waiting."""
-        is_waiting = any(ticket.paused_until == self._held_until for ticket in self._store.tickets.active())
-        return self._held_until if is_waiting else 0
+        """The queue is held only for as long as a ticket that met the limit is waiting."""
+        return self._queue_held_until(self._store.tickets.active())
+
+    def holders(self, active: list[Ticket]) -> list[Ticket]:
+        """The tickets whose files others must keep off: those that will finish without a person."""
+        return [each for each in active if each.touches and not each.is_held_by_user and self._is_ours(each)]
 
     def start(self, *, whole_queue: bool) -> None:
         """Without `whole_queue`, only tickets that are offered from now on are run."""
@@ -57,7 +60,7 @@ class Scheduler:
 
     def hold_queue(self, until: float) -> None:
         with self._changed:
-            self._held_until = max(until, self.held_until)
+            self._holds = {until, *(each for each in self._holds if each > time.time())}
             self._changed.notify_all()
 
     def stop(self, ticket_id: int) -> None:
@@ -122,28 +125,33 @@ class Scheduler:
     def _claim_next(self) -> int | None:
         with self._changed:
             while not self._closing:
-                waiting = [ticket for ticket in self._store.tickets.active() if self._may_take(ticket)]
-                held_until = self.held_until
+                active = self._store.tickets.active()
+                holders = {ticket.id for ticket in self.holders(active)}
+                waiting = [
+                    each for each in active if self._may_take(each) and holders.isdisjoint(each.waits_for)
+                ]
+                held_until = self._queue_held_until(active)
                 starts = [max(ticket.paused_until or 0, held_until) for ticket in waiting]
                 now = time.time()
                 for ticket, start in zip(waiting, starts, strict=True):
                     if start <= now:
                         with self._board.editing(ticket.id) as claimed:
-                            claimed.activity, claimed.paused_until, claimed.pause_reason = (
-                                Activity.RUNNING,
-                                None,
-                                None,
-                            )
+                            claimed.activity, claimed.waits_for = Activity.RUNNING, []
+                            claimed.paused_until = claimed.pause_reason = None
                         self._claims[ticket.id] = StopSignal()
                         return ticket.id
                 self._changed.wait(min(starts) - now if starts else None)
         return None
 
+    def _queue_held_until(self, active: list[Ticket]) -> float:
+        return max(self._holds.intersection(ticket.paused_until for ticket in active), default=0)
+
     def _may_take(self, ticket: Ticket) -> bool:
-        is_held_by_user = ticket.activity is Activity.PAUSED and ticket.paused_until is None
-        if self._suspensions or is_held_by_user:
-            return False
-        return ticket.id not in self._claims and (self._only is None or ticket.id in self._only)
+        is_free = not (self._suspensions or ticket.is_held_by_user or ticket.id in self._claims)
+        return is_free and self._is_ours(ticket)
+
+    def _is_ours(self, ticket: Ticket) -> bool:
+        return self._only is None or ticket.id in self._only
 
     def _release(self, ticket_id: int) -> None:
         with self._changed:

@@ -2,8 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+from felix.domain.columns import Column
 from felix.domain.events import EventKind
 from felix.domain.stops import StopSignal
+from felix.domain.tickets import Ticket
 from felix.git.clone import Clone
 from felix.git.worktree import Worktree
 from felix.home.workspace import ProjectPlaces, TicketPlaces
@@ -13,24 +15,35 @@ if TYPE_CHECKING:
     from felix.engine.engine import Engine
 
 
-def put_away_worktree(engine: "Engine", ticket_id: int) -> None:
+def tidy_if_done(engine: "Engine", ticket_id: int) -> Ticket:
+    ticket = engine.store.tickets.get(ticket_id)
+    if ticket.run_id is not None and ticket.column is Column.DONE:
+        with engine.scheduler.holding(ticket_id):
+            if engine.store.tickets.get(ticket_id).column is Column.DONE:
+                put_away_worktree(engine, ticket_id)
+    return engine.store.tickets.get(ticket_id)
+
+
+def put_away_worktree(engine: "Engine", ticket_id: int, saved_as: str = "") -> None:
     """The caller must be holding the ticket, so that no run is using the worktree."""
     ticket = engine.store.tickets.get(ticket_id)
     if ticket.worktree is None or ticket.run_id is None:
         return
-    project = ProjectPlaces(engine.home.workspace / engine.store.projects.get(ticket.project).directory)
+    project = ProjectPlaces.of(engine.home, engine.store.projects.get(ticket.project))
     worktree = Worktree(Clone(project.clone, StopSignal()), TicketPlaces(project, ticket.id))
     run = engine.store.runs.get(ticket.run_id)
     progress = Progress.model_validate(run.progress)
     if worktree.exists() and progress.work:
         worktree.recover()
         progress.work.tree = worktree.snapshot()
-        ref = worktree.keep(f"run-{run.id}", progress.work.tree)
+        ref = worktree.keep(f"run-{run.id}-{saved_as}".rstrip("-"), progress.work.tree)
         run.progress = progress.model_dump(mode="json")
         engine.store.runs.save(run)
         engine.journal.add(
             ticket, EventKind.NOTE, f"The worktree is removed. Its work is at {ref} in {project.clone}."
         )
     worktree.remove()
+    if ticket.is_merged:
+        worktree.clone.git("update-ref", "-d", f"refs/heads/{ticket.branch}")
     with engine.board.editing(ticket_id, "felix") as edited:
         edited.worktree = None

@@ -104,6 +104,9 @@ class Clone:
         kept = self.git("merge-base", "--independent", *commits).split()
         return [commit for commit in dict.fromkeys(commits) if commit in kept]
 
+    def contains(self, commit: str, ancestor: str) -> bool:
+        return self.independent([commit, ancestor]) == [commit]
+
     def merge(self, ours: str, theirs: str) -> Merge:
         """Conflicted files come back with git's markers in them."""
         options = ("--write-tree", "--name-only", "--no-messages", "-z")

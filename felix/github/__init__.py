@@ -1,1 +1,1 @@
-"""GitHub's API: tokens, repositories and pull requests."""
+"""GitHub's API: tokens, pull requests, their comments and their checks."""

@@ -26,7 +26,7 @@ MEASURES = {
     "removed": pl.Int64,
 }
 # After one of these nothing runs, so the time until the next event is not the stage's.
-ENDINGS = ("paused", "stopped", "blocked", "published")
+ENDINGS = ("paused", "stopped", "blocked", "published", "waiting", "merged", "revision")
 SUMMED = ("stage", "cost", "read", "edit", "command", "exit", "report", "verdict", *ENDINGS)
 
 

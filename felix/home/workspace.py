@@ -6,7 +6,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from felix.home.paths import write_private
+from felix.domain.projects import Project
+from felix.home.paths import Home, write_private
 
 CONTEXT_DIRECTORY = ".agent/context"
 
@@ -14,6 +15,10 @@ CONTEXT_DIRECTORY = ".agent/context"
 @dataclass(frozen=True)
 class ProjectPlaces:
     root: Path
+
+    @classmethod
+    def of(cls, home: Home, project: Project) -> "ProjectPlaces":
+        return cls(home.workspace / project.directory)
 
     @property
     def clone(self) -> Path:

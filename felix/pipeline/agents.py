@@ -5,11 +5,14 @@ from dataclasses import asdict
 
 from felix.agents.runtime import BudgetSpent, Conversation, Turn
 from felix.domain.events import EventKind
+from felix.domain.lessons import Lesson
 from felix.domain.reports import Report
 from felix.domain.stops import Blocked, BlockKind
+from felix.domain.text import count
 from felix.pipeline.baselines import baseline
 from felix.pipeline.job import Job
-from felix.pipeline.progress import Agent
+from felix.pipeline.lessons import lessons_for
+from felix.pipeline.progress import Agent, Step
 from felix.pipeline.templates import render
 from felix.pipeline.workplace import workplace
 from felix.sandbox.sandbox import Limits
@@ -40,9 +43,10 @@ class Agents:
         while progress.report is None:
             job.stop.check()
             conversation = self._conversation(agent, job.allowance())
-            prompt = job.redact(self._prompt(agent, variables))
+            lessons = self._new_lessons(agent, str(variables.get("diff") or ""))
+            prompt = job.redact(self._prompt(agent, variables | {"lessons": lessons}))
             job.log(EventKind.PROMPT, prompt)
-            self._record(agent, conversation.send(prompt, limits))
+            self._record(agent, conversation.send(prompt, limits), lessons)
         report = progress.report
         if report.blocked and report.blocked.strip():
             progress.report = None
@@ -65,15 +69,33 @@ class Agents:
         self._open = agent, job.runtime().open(agent.conversation, workplace(job, budget_usd))
         return self._open[1]
 
-    def _record(self, agent: Agent, turn: Turn) -> None:
+    def _new_lessons(self, agent: Agent, diff: str) -> list[Lesson]:
+        job = self._job
+        if job.progress.step is Step.LEARN:
+            return []
+        if not agent.briefed:
+            agent.lessons_told = []
+        lessons = [each for each in lessons_for(job, diff) if each.id not in agent.lessons_told]
+        if given := {lesson.id: lesson.text for lesson in lessons}:
+            job.progress.lessons_given |= given
+            listed = (f"- {text}" for text in given.values())
+            job.log(
+                EventKind.LESSONS,
+                "\n".join([f"Given {count(len(given), 'lesson')}:", *listed]),
+                ids=list(given),
+            )
+        return lessons
+
+    def _record(self, agent: Agent, turn: Turn, lessons: list[Lesson]) -> None:
         job, progress = self._job, self._job.progress
-        stage, cost = progress.step.stage, turn.usage.cost_usd
+        stage, cost = progress.stage, turn.usage.cost_usd
         if cost:
             progress.cost_by_stage[stage] = progress.cost_by_stage.get(stage, 0) + cost
             job.log(EventKind.COST, f"${cost:.4f}", **asdict(turn.usage))
         if cost or turn.report:
             progress.asked = agent.briefed = True
             agent.replies_told = len(progress.replies)
+            agent.lessons_told += [lesson.id for lesson in lessons]
         if turn.report:
             progress.report = Report.model_validate(job.redact.within(turn.report.model_dump()))
         job.save()
@@ -92,8 +114,8 @@ class Agents:
         }
         known = (baseline(job, check).tests for check in job.project.checks if check.role == "tests")
         return render(
-            "continue" if progress.asked and agent.briefed else progress.step.stage,
-            stage=progress.step.stage,
+            "continue" if progress.asked and agent.briefed else progress.stage,
+            stage=progress.stage,
             ticket=job.ticket,
             project=job.project,
             progress=progress,

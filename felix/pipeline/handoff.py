@@ -2,18 +2,34 @@
 
 from felix.domain.stops import Blocked, BlockKind
 from felix.home.paths import write_private
+from felix.home.workspace import CONTEXT_DIRECTORY
 from felix.pipeline.job import Job
+from felix.pipeline.templates import render
 
 EXPLORER = "explorer.md"
 TEST_FILES = "test-files.md"
 IMPLEMENTATION = "implementation.md"
 REVIEW_RESULT = "review-result.md"
+REVISION = "revision.md"
 DIFF = "change.diff"
+ASKED = "comments.md"
+LONGEST_INLINE = 150_000
 
 
 def hand_over(job: Job, name: str, text: str) -> None:
     job.progress.context[name] = text
     write_context_file(job, name, text)
+
+
+def what_was_asked(job: Job, *, with_answers: bool = False) -> str:
+    """A revision's comments and failed checks, or where to read them if they are too long for a prompt."""
+    if job.progress.revision is None:
+        return ""
+    text = job.redact(render("asked", revision=job.revision, with_answers=with_answers))
+    if len(text) <= LONGEST_INLINE:
+        return text
+    write_context_file(job, ASKED, text)
+    return f"The comments are too long to show here. Read all of them in {CONTEXT_DIRECTORY}/{ASKED}."
 
 
 def restore_context(job: Job) -> None:

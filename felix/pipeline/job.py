@@ -8,17 +8,21 @@ from typing import Any, Protocol
 
 from felix.agents.runtime import Runtime
 from felix.domain.events import Log
+from felix.domain.lessons import Lesson, Source, Taught
 from felix.domain.projects import Project
 from felix.domain.redaction import Redactor
+from felix.domain.review import Comment
 from felix.domain.settings import Settings
 from felix.domain.stops import StopSignal
 from felix.domain.tickets import Ticket
 from felix.git.clone import Clone, Upstream, identity_of
 from felix.git.worktree import Worktree
+from felix.github.session import Pull
 from felix.home.paths import Home
 from felix.home.workspace import ProjectPlaces, TicketPlaces
 from felix.pipeline.progress import Progress, Work
-from felix.pipeline.remote import fork_of, github_of, upstream_of
+from felix.pipeline.remote import checkout_of, fork_of, github_of, pull_of, upstream_of
+from felix.pipeline.revisions import Revision
 from felix.proof.checks import CheckRunner
 from felix.proof.results import CheckResult
 from felix.sandbox.sandbox import Sandbox
@@ -28,6 +32,12 @@ class Cache(Protocol):
     def get(self, key: str) -> Any: ...
 
     def put(self, key: str, result: object) -> None: ...
+
+
+class LessonBook(Protocol):
+    def all(self) -> list[Lesson]: ...
+
+    def absorb(self, taught: list[tuple[Taught, list[Source]]]) -> list[Lesson]: ...
 
 
 @dataclass
@@ -43,6 +53,9 @@ class Job:
     confined: bool
     redact: Redactor
     baselines: Cache
+    lessons: LessonBook
+    claim_files: Callable[[list[str]], None]  # Raises Collides.
+    answer_on_board: Callable[[Comment], None]
     stop: StopSignal
     log: Log
     store_progress: Callable[[], None]
@@ -54,9 +67,18 @@ class Job:
         assert self.progress.work is not None, "prepare comes first"
         return self.progress.work
 
+    @property
+    def revision(self) -> Revision:
+        assert self.progress.revision is not None, "only a revision gets here"
+        return self.progress.revision
+
+    @property
+    def pull(self) -> Pull:
+        return pull_of(self.project, self.github_token, self.progress.pr_url)
+
     @cached_property
     def places(self) -> TicketPlaces:
-        return TicketPlaces(ProjectPlaces(self.home.workspace / self.project.directory), self.ticket.id)
+        return TicketPlaces(ProjectPlaces.of(self.home, self.project), self.ticket.id)
 
     @cached_property
     def clone(self) -> Clone:
@@ -88,9 +110,7 @@ class Job:
 
     @property
     def checkout(self) -> Path:
-        """The repository whose identity and hooks apply: the user's own, if there is one."""
-        source = Path(self.project.source)
-        return source if self.project.local and source.is_dir() else self.clone.path
+        return checkout_of(self.project, self.clone)
 
     @cached_property
     def identity(self) -> Mapping[str, str]:

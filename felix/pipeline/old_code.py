@@ -36,7 +36,7 @@ def lay_tests_over_old_code(job: Job, tree: str) -> list[str]:
         if path in hosts or is_test(path) or is_manifest(path) or not (path in old_files or is_code(path))
     ]
     whole += steering_files(job, {*written, *job.changed_paths(job.work.base, tree)})
-    tests.old_code = _overlay(job, tests.old_code or job.work.baseline, tree, whole, written)
+    tests.old_code = overlay(job, tests.old_code or job.work.baseline, tree, whole, written)
     return written
 
 
@@ -64,7 +64,7 @@ def correct_names(job: Job, claims: list[CriterionTests]) -> None:
         and Outcome.BROKEN in tests.red.before.values()
         and corrected.names not in ([], tests.names)
     ):
-        results = run_on_old_code(job, tests.old_code, "The corrected names on the old code")
+        results = run_on_old_code(job, tests.old_code, "The corrected names on the old code", corrected.names)
         red = observe_red(corrected.names, tests.locked, results)
         if not why_not_red(red, tests.locked, results):
             red.must_pass = sorted({*red.must_pass, *tests.red.must_pass})
@@ -77,18 +77,18 @@ def steering_files(job: Job, paths: Iterable[str]) -> list[str]:
     return sorted(path for path in paths if steers_tests(path, job.project.checks, test_files))
 
 
-def run_on_old_code(job: Job, old_code: str, purpose: str) -> list[CheckResult]:
+def run_on_old_code(job: Job, old_code: str, purpose: str, names: Sequence[str] = ()) -> list[CheckResult]:
     checks = [check for check in job.project.checks if check.role == "tests"]
-    paths = [*job.changed_paths(job.work.baseline, old_code), *named_files(job)]
+    paths = [*job.changed_paths(job.work.baseline, old_code), *named_files(job, names)]
     return [
-        run_check(job, check, old_code, purpose, named_files(job))
+        run_check(job, check, old_code, purpose, named_files(job, names))
         for check in touched(checks, paths) or checks
     ]
 
 
-def named_files(job: Job) -> Sequence[str]:
+def named_files(job: Job, names: Sequence[str] = ()) -> Sequence[str]:
     """The files that hold the named tests, or none if a name does not say."""
-    files = sorted(set(map(file_of, job.progress.tests.names)))
+    files = sorted(set(map(file_of, names or job.progress.tests.names)))
     return files if all(os.path.isfile(job.worktree.path / file) for file in files) else ()  # noqa: PTH113 - never raises
 
 
@@ -121,7 +121,7 @@ def why_rigged(job: Job, tree: str, changed: Sequence[str]) -> str | None:
     inline = [path for path in inline_tests_changed(job, old_code, tree) if path in since_red]
     if not steering and not inline and any(map(is_manifest, since_red)):
         return None  # A new version of a dependency may be the whole fix.
-    as_now = _overlay(job, old_code, tree, steering, inline)
+    as_now = overlay(job, old_code, tree, steering, inline)
     results = run_on_old_code(job, as_now, "The old code again, to rule out a rigged test")
     again = observe_red(tests.names, tests.locked, results).before
     # An import error hides which tests would have failed, so then any one of them will do.
@@ -147,7 +147,7 @@ def _lost_lines(job: Job, path: str, old_code: str, tree: str) -> bool:
     return not is_test(path) and not written <= set(map(str.strip, now.splitlines()))
 
 
-def _overlay(job: Job, old: str, new: str, whole: Sequence[str], with_inline_tests: Sequence[str]) -> str:
+def overlay(job: Job, old: str, new: str, whole: Sequence[str], with_inline_tests: Sequence[str]) -> str:
     """A file that holds both code and tests gives only its tests."""
     spliced = {}
     for path in (each for each in with_inline_tests if each.endswith(".rs")):

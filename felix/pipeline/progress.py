@@ -8,8 +8,10 @@ from pydantic import BaseModel
 from felix.domain.columns import Kind
 from felix.domain.reports import CriterionTests, Finding, Report, Retired
 from felix.domain.stops import Blocked, BlockKind
+from felix.pipeline.revisions import Published, Remark, Revision
 from felix.proof.evidence import Evidence
 from felix.proof.red import Red
+from felix.proof.results import stands_for
 
 CYCLES = 3
 
@@ -19,16 +21,15 @@ class Step(StrEnum):
     EXPLORE = "explore"
     WRITE_TESTS = "write-tests"
     PROVE_RED = "prove-red"
+    GATHER = "gather"
     IMPLEMENT = "implement"
+    REVISE = "revise"
     PROVE_GREEN = "prove-green"
     REVIEW = "review"
+    LEARN = "learn"
     PUBLISH = "publish"
+    REPLY = "reply"
     FINISHED = "finished"
-
-    @property
-    def stage(self) -> str:
-        """What a card shows. Felix's own proof belongs to the stage that it judges."""
-        return {Step.PROVE_RED: Step.WRITE_TESTS, Step.PROVE_GREEN: Step.IMPLEMENT}.get(self, self).value
 
     def is_after(self, other: "Step") -> bool:
         return list(Step).index(self) > list(Step).index(other)
@@ -73,16 +74,30 @@ class Tests(BaseModel):
     red: Red = Red()
     attempts: int = 0
     rewritten_because: str | None = None
+    revised_in: list[int] = []
 
     @property
     def names(self) -> list[str]:
         return list(dict.fromkeys(name for claim in self.claims for name in claim.tests))
+
+    def retire(self, tests: list[Retired]) -> None:
+        self.retired += [each for each in tests if each not in self.retired]
+
+    def is_retired(self, test: str) -> bool:
+        return any(each.test == test or stands_for(each.test, test) for each in self.retired)
 
 
 class Agent(BaseModel):
     conversation: str | None = None
     briefed: bool = False
     replies_told: int = 0
+    lessons_told: list[int] = []
+
+
+class Proposal(BaseModel):
+    title: str
+    description: str
+    draft: bool
 
 
 class Progress(BaseModel):
@@ -96,6 +111,8 @@ class Progress(BaseModel):
     review_rounds: int = 0
     pauses: int = 0
     warned_about: list[str] = []  # Checks that failed before the change.
+    files: list[str] = []  # That explore expects the ticket to change.
+    may_collide: bool = False
 
     worker: Agent = Agent()
     reviewer: Agent = Agent()
@@ -104,19 +121,45 @@ class Progress(BaseModel):
     context: dict[str, str] = {}
     feedback: str | None = None
     replies: list[str] = []
+    remarks: list[Remark] = []  # Not yet learned from.
+    lessons_given: dict[int, str] = {}
 
     evidence: Evidence | None = None
     findings: list[Finding] = []
     pr_title: str | None = None
     pr_description: str | None = None
     draft_because: str | None = None
+    chosen: Proposal | None = None  # By the user, where pull requests open on a click.
+    pr_described_as: str = ""
+    pr_evidence: str = ""
     pr_url: str | None = None
+    notice: str | None = None  # For the card, when the run has ended.
+
+    revision: Revision | None = None
+    revisions_begun: int = 0
+    published: list[Published] = []
+    ci_counts_from: int = 0
+
     cost_by_stage: dict[str, float] = {}
     cap_counts_from: float = 0
 
     @property
     def cost_usd(self) -> float:
         return round(sum(self.cost_by_stage.values()), 6)
+
+    @property
+    def stage(self) -> str:
+        """What a card shows. Felix's own steps belong to the stage that they serve."""
+        return {
+            Step.PROVE_RED: Step.WRITE_TESTS,
+            Step.GATHER: Step.REVISE,
+            Step.PROVE_GREEN: Step.REVISE if self.revision else Step.IMPLEMENT,
+            Step.REPLY: Step.PUBLISH,
+        }.get(self.step, self.step).value
+
+    @property
+    def after_review(self) -> Step:
+        return Step.LEARN if self.remarks else Step.PUBLISH
 
     def block(self, kind: BlockKind, reason: str, *, resume_at: Step) -> NoReturn:
         self.go_to(resume_at)
@@ -129,6 +172,8 @@ class Progress(BaseModel):
         self.tests.attempts = self.review_rounds = 0
 
     def go_to(self, step: Step) -> None:
-        self.step, self.report, self.pauses = step, None, 0
+        """In a revision, work that comes back goes to revise."""
+        self.step = Step.REVISE if step is Step.IMPLEMENT and self.revision else step
+        self.report, self.pauses = None, 0
         self.asked = self.cycle_begun = False
         self.reviewer = Agent()

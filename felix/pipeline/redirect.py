@@ -1,16 +1,67 @@
 """How a person changes the course of a run that has stopped."""
 
+from collections.abc import Sequence
+
 from felix.domain.columns import Kind
+from felix.domain.review import Thread
 from felix.domain.tickets import Ticket
-from felix.pipeline.progress import Brief, Progress, Step, Tests
+from felix.pipeline.progress import Agent, Brief, Progress, Step, Tests
+from felix.pipeline.revisions import Cause, Remark, Revision
+
+# What a revision changes, and dropping it puts back.
+REVISED = {
+    *("brief", "work", "tests", "cycle", "context", "replies", "remarks"),
+    *("evidence", "findings", "pr_title", "pr_description", "draft_because"),
+}
 
 
-def take_reply(progress: Progress, reply: str) -> None:
+def take_reply(progress: Progress, reply: str, about: str = "") -> None:
     progress.replies.append(reply)
+    progress.remarks.append(Remark(author="you", text=reply, about=about))
     progress.draft_because = progress.report = None
     progress.grant_attempts()
-    if progress.step.is_after(Step.IMPLEMENT):
+    if progress.step.is_after(Step.REVISE):
         progress.go_to(Step.IMPLEMENT)
+
+
+def begin_revision(
+    progress: Progress, cause: Cause, threads: Sequence[Thread], request: str | None
+) -> Revision:
+    progress.revisions_begun += 1
+    revision = progress.revision = Revision(
+        number=progress.revisions_begun,
+        cause=cause,
+        before=progress.model_dump(mode="json", include=REVISED),
+        threads=list(threads),
+        request=request,
+    )
+    progress.go_to(Step.GATHER)
+    progress.cycle, progress.draft_because, progress.feedback = 0, None, None
+    progress.grant_attempts()
+    progress.remarks += [
+        Remark(author=each.author, text=each.body, about=each.place, url=each.url, thread=thread.id)
+        for thread in threads
+        for each in thread.asks
+        if each.can_write
+    ]
+    if request:
+        take_reply(progress, request)
+    return revision
+
+
+def drop_revision(progress: Progress) -> None:
+    """Back to what was last pushed. The worktree must be put back too, if anything has changed in it."""
+    assert progress.revision is not None
+    is_pushed = progress.published[-1].number == progress.revision.number
+    if not is_pushed:
+        if progress.revision.judged or progress.revision.changed:
+            progress.worker = Agent()  # It would remember work that is gone.
+        before = Progress.model_validate(progress.revision.before)
+        for name in REVISED:
+            setattr(progress, name, getattr(before, name))
+        progress.worker.replies_told = min(progress.worker.replies_told, len(progress.replies))
+    progress.revision = progress.feedback = None
+    progress.go_to(Step.FINISHED)
 
 
 def ask_for_draft(progress: Progress, because: str) -> None:
@@ -24,6 +75,9 @@ def follow_ticket(progress: Progress, ticket: Ticket) -> bool:
     new = progress.brief = Brief(
         title=ticket.title, description=ticket.description, goals=ticket.goals, kind=ticket.kind
     )
+    progress.notice = None
+    if ticket.review and progress.work:
+        progress.work.base_branch = ticket.review.base  # A person may have retargeted the pull request.
     if progress.step is Step.FINISHED:
         # Started again: bring the branch up to date and prove it anew.
         progress.draft_because = None
@@ -41,6 +95,6 @@ def follow_ticket(progress: Progress, ticket: Ticket) -> bool:
         progress.tests = Tests(**tests.model_dump(include={"retired", *kept}))
         progress.feedback = None
         progress.go_to(Step.WRITE_TESTS if new.kind is Kind.CHANGE else Step.IMPLEMENT)
-    elif progress.step.is_after(Step.IMPLEMENT) and old.description != new.description:
+    elif progress.step.is_after(Step.REVISE) and old.description != new.description:
         progress.go_to(Step.IMPLEMENT)
     return True

@@ -1,12 +1,14 @@
 """Where a project's branches come from and go to."""
 
 import re
+from pathlib import Path
 
 from felix.domain.errors import FelixError
 from felix.domain.projects import Project
-from felix.git.clone import Upstream
+from felix.git.clone import Clone, Upstream
 from felix.git.remotes import token_settings
 from felix.github.address import web_host
+from felix.github.session import Pull
 
 NO_CREDENTIALS = re.compile(r"could not read Username|Authentication failed|unable to get password")
 
@@ -28,6 +30,19 @@ def fork_of(project: Project, token: str | None, fork: str | None) -> Upstream |
         return None
     url = re.sub(rf"{re.escape(project.github)}(?=(\.git)?$)", fork, project.remote)
     return Upstream(url, token_settings(url, token, web_host()))
+
+
+def checkout_of(project: Project, clone: Clone) -> Path:
+    """The repository whose identity and hooks apply: the user's own, if there is one."""
+    source = Path(project.source)
+    return source if project.local and source.is_dir() else clone.path
+
+
+def pull_of(project: Project, token: str | None, url: str | None) -> Pull:
+    assert project.github and url, "only for a ticket that has a pull request"
+    if not token:
+        raise FelixError(f"The pull request on {project.github} needs a GitHub token. Add one in Settings.")
+    return Pull.at(token, project.github, url)
 
 
 def explain(error: FelixError) -> str:

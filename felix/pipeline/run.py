@@ -9,23 +9,32 @@ from felix.pipeline.job import Job
 from felix.pipeline.progress import Step
 from felix.pipeline.redirect import follow_ticket
 from felix.pipeline.steps.explore import explore
+from felix.pipeline.steps.gather import gather
 from felix.pipeline.steps.implement import implement
+from felix.pipeline.steps.learn import learn
 from felix.pipeline.steps.prepare import prepare, reopen
 from felix.pipeline.steps.prove_green import prove_green
 from felix.pipeline.steps.prove_red import prove_red
 from felix.pipeline.steps.publish import publish
+from felix.pipeline.steps.reply import reply
 from felix.pipeline.steps.review import review
+from felix.pipeline.steps.revise import revise
 from felix.pipeline.steps.write_tests import write_tests
 
 STEPS: dict[Step, Callable[[Job, Agents], Step]] = {
     Step.PREPARE: prepare,  # A worktree, its setup, and the checks on untouched code.
-    Step.EXPLORE: explore,
+    Step.EXPLORE: explore,  # Then it waits, if a running ticket is changing the same files.
     Step.WRITE_TESTS: write_tests,
     Step.PROVE_RED: prove_red,  # Not red: back to write-tests, once.
     Step.IMPLEMENT: implement,
     Step.PROVE_GREEN: prove_green,  # Not green: back to implement, three cycles in all.
     Step.REVIEW: review,  # A blocker: back to implement, twice.
+    Step.LEARN: learn,  # Only if a person has said something.
     Step.PUBLISH: publish,  # The tree that passed, and no other.
+    # A revision begins here, and revise takes implement's place.
+    Step.GATHER: gather,
+    Step.REVISE: revise,
+    Step.REPLY: reply,  # After publish.
 }
 
 
@@ -41,11 +50,11 @@ def run_pipeline(job: Job) -> None:
         at_any_end.callback(job.keep_trees)
         while progress.step is not Step.FINISHED:
             job.stop.check()
-            if progress.step is Step.IMPLEMENT and not progress.cycle_begun:
+            if progress.step in (Step.IMPLEMENT, Step.REVISE) and not progress.cycle_begun:
                 progress.cycle, progress.cycle_begun = progress.cycle + 1, True
             job.save()
-            if announced != (announced := (progress.step.stage, progress.cycle)):
-                job.log(EventKind.STAGE, progress.step.stage)
+            if announced != (announced := (progress.stage, max(1, progress.cycle))):
+                job.log(EventKind.STAGE, progress.stage)
             progress.go_to(STEPS[progress.step](job, agents))
             job.work.tree = job.worktree.snapshot()
             job.save()

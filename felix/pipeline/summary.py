@@ -41,6 +41,9 @@ def record_evidence(job: Job, trials: Sequence[Trial], verdict: Verdict, changed
             "The tests were rewritten during implement, and shown red again. The reason: "
             f"{tests.rewritten_because}"
         )
+    if tests.revised_in and tests.names:
+        numbers = ", ".join(map(str, tests.revised_in))
+        evidence.disclosures.append(f"The tests were changed in revision {numbers}, and shown red again.")
     if not has_hooks(job):
         if job.work.had_hooks:
             evidence.disclosures.append("This change removes or disables the commit hooks, so none ran.")

@@ -8,7 +8,7 @@ from felix.domain.errors import FelixError
 from felix.domain.events import EventKind
 from felix.domain.stops import Blocked, BlockKind, Paused
 from felix.git.runner import GitError
-from felix.github.client import GitHubUnavailable
+from felix.github.session import GitHubUnavailable
 from felix.pipeline.job import Job
 from felix.pipeline.provision import bring_large_files, bring_submodules
 from felix.pipeline.remote import explain
@@ -26,7 +26,7 @@ def reaching_remote(doing: str, kind: BlockKind = BlockKind.PUBLISH) -> Iterator
     try:
         yield
     except GitHubUnavailable as error:
-        raise Paused(str(error), whole_queue=False, patience=patience) from error
+        raise Paused(str(error), error.seconds, whole_queue=False, patience=patience) from error
     except GitError as error:
         if OUTAGE.search(str(error)):
             raise Paused(f"Could not {doing}: {error}", whole_queue=False, patience=patience) from error
@@ -35,14 +35,17 @@ def reaching_remote(doing: str, kind: BlockKind = BlockKind.PUBLISH) -> Iterator
         raise Blocked(kind, str(error)) from error
 
 
-def merge_upstream(job: Job) -> None:
+def merge_upstream(job: Job, *, with_base: bool = True) -> None:
     """Merge in what reached the base branch or the ticket's own. Conflicts stay marked in the files."""
     work, clone = job.work, job.clone
     with reaching_remote(f"fetch from {job.upstream.url}"):
         tips = clone.fetch(job.upstream, work.base_branch, job.fork)
-    for branch in (work.branch, work.base_branch):
-        tip = tips.get(branch)
-        if tip is None or tip in work.parents or tip not in clone.independent([*work.parents, tip]):
+    for branch in (work.branch, work.base_branch) if with_base else (work.branch,):
+        if (tip := tips.get(branch)) is None:
+            continue
+        if tip in work.parents or tip not in clone.independent([*work.parents, tip]):
+            # Someone may have merged the base into the branch themselves.
+            work.base = tip if branch == work.base_branch else work.base
             continue
         bring_large_files(job, tip)
         ours = clone.commit(job.worktree.snapshot(), work.parents, f"Ticket {job.ticket.id}\n", job.identity)

@@ -1,8 +1,10 @@
 from pathlib import Path
 
 from felix.domain.settings import Settings
+from felix.store.comments import Comments
 from felix.store.database import Database
 from felix.store.events import Events
+from felix.store.lessons import Lessons
 from felix.store.projects import Projects
 from felix.store.runs import Baselines, Runs
 from felix.store.tickets import Tickets
@@ -15,6 +17,8 @@ class Store:
         self.tickets = Tickets(self.database)
         self.runs = Runs(self.database)
         self.baselines = Baselines(self.database)
+        self.comments = Comments(self.database)
+        self.lessons = Lessons(self.database)
         self.events = Events(self.database)
 
     def settings(self) -> Settings:

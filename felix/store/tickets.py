@@ -9,7 +9,7 @@ from felix.store.database import Database, Row
 CARD_FIELDS = (
     *("id", "project", "title", "kind", "revision", "column", "position", "cancelled", "activity"),
     *("paused_until", "pause_reason", "run_id", "stage", "cycle", "blocked_reason", "branch"),
-    *("pr_url", "proof", "cost_usd"),
+    *("pr_url", "proof", "cost_usd", "review", "revising", "notice"),
 )
 
 
@@ -48,6 +48,9 @@ class Tickets:
     def active(self) -> list[Ticket]:
         """Running, queued and paused tickets, in the order in which they were started."""
         return self._where("activity IS NOT NULL ORDER BY queued_at, id")
+
+    def under_review(self) -> list[Ticket]:
+        return self._where("(review ->> 'state') != 'merged' AND \"column\" != 'done' ORDER BY id")
 
     def with_worktree(self) -> list[Ticket]:
         return self._where("worktree IS NOT NULL")

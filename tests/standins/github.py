@@ -1,17 +1,12 @@
-"""A stateful GitHub on loopback: the REST calls that Felix makes, and real git over authenticated HTTP."""
+"""A stateful GitHub on loopback: the calls that Felix makes, and real git over authenticated HTTP."""
 
-import base64
-import json
-import os
-import re
 import subprocess
 import threading
-from contextlib import suppress
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qs, urlsplit
+from http.server import ThreadingHTTPServer
 
-from tests.standins import openapi
+from tests.standins.github_http import Handler
+from tests.standins.reviews import VIEWER, Discussion
 
 TOKEN = "stand-in-token-that-can-push"
 
@@ -35,6 +30,12 @@ class GitHub:
         self.pulls = []
         self.failures = {}  # By "POST pulls", "fetch" or "push": the statuses to answer with first.
         self.before = {}  # The same names: called as such a request arrives.
+        self.failures_after = {}  # The same, but the request has had its effect.
+        self.permissions = {VIEWER: "admin", "rita": "write", "reader": "read"}
+        self.logs = {}  # By job.
+        self.hides_checks = False
+        self.requests = []  # Their names.
+        self.points = 0
         self.faults = []  # What broke the published description.
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), lambda *arguments: Handler(self, *arguments))
         self.url = f"http://127.0.0.1:{self._server.server_port}"
@@ -57,6 +58,25 @@ class GitHub:
             ["git", "-C", self.path(slug), *arguments], capture_output=True, text=True, check=False
         )
         return run.stdout.strip()
+
+    def tip(self, slug, branch):
+        return self.git(slug, "rev-parse", "-q", "--verify", f"refs/heads/{branch}") or None
+
+    def talk(self, number=1):
+        return self.pulls[number - 1]["talk"]
+
+    def merge(self, number=1, method="squash"):
+        pull = self.pulls[number - 1]
+        slug, head, base = pull["slug"], pull["talk"].head, pull["base"]
+        tree, *conflicts = self.git(slug, "merge-tree", "--write-tree", base, head).splitlines()
+        if conflicts or pull["draft"] or pull["state"] != "open":
+            return False
+        parents = ["-p", base, *(["-p", head] if method == "merge" else [])]
+        identity = ["-c", "user.name=GitHub", "-c", "user.email=noreply@example.com"]
+        commit = self.git(slug, *identity, "commit-tree", *parents, "-m", pull["title"], tree)
+        self.git(slug, "update-ref", f"refs/heads/{base}", commit)
+        pull.update(state="closed", merged=method)
+        return True
 
     def get_user(self, token):
         return 200, {"login": "octo", "user_view_type": "private"}
@@ -88,7 +108,32 @@ class GitHub:
         self.pulls.append(
             {"draft": False, **body, "slug": slug, "number": len(self.pulls) + 1, "state": "open"}
         )
+        self.pulls[-1]["talk"] = Discussion(self, self.pulls[-1])
+        assert self.pulls[-1]["talk"].head
         return 201, self._shown(self.pulls[-1])
+
+    def put_merge(self, token, slug, number, body):
+        if body["sha"] != self.talk(int(number)).head:
+            return 409, {"message": "Head branch was modified. Review and try the merge again."}
+        if not self.merge(int(number), body["merge_method"]):
+            return 405, {"message": "Pull Request is not mergeable"}
+        return 200, {"merged": True, "message": "Pull Request successfully merged"}
+
+    def post_reply(self, token, slug, number, comment, body):
+        talk = self.talk(int(number))
+        if talk.has_pending_review:
+            error = {"code": "custom", "message": "user_id can only have one pending review per pull request"}
+            return 422, {"message": "Validation Failed", "errors": [error]}
+        [thread] = [each for each in talk.threads if each["said"][0]["fullDatabaseId"] == comment]
+        return 201, {"id": int(talk.reply(thread, body["body"], VIEWER)["fullDatabaseId"])}
+
+    def post_comment(self, token, slug, number, body):
+        return 201, {"id": int(self.talk(int(number)).comment(body["body"], VIEWER)["fullDatabaseId"])}
+
+    def get_permission(self, token, slug, login):
+        if not token.may_push(slug):
+            return 403, {"message": "Must have push access to view collaborator permission."}
+        return 200, {"permission": self.permissions.get(login, "none")}
 
     def patch_pull(self, token, slug, number, body):
         self.pulls[int(number) - 1].update(body)
@@ -117,123 +162,3 @@ class GitHub:
             "head": {"ref": pull["head"]},
             "base": {"ref": pull["base"]},
         }
-
-
-ROUTES = {
-    "/user": "user",
-    "/repos/{owner}/{repo}": "repo",
-    "/repos/{owner}/{repo}/pulls": "pulls",
-    "/repos/{owner}/{repo}/pulls/{pull_number}": "pull",
-}
-
-
-class Handler(BaseHTTPRequestHandler):
-    disable_nagle_algorithm = True
-
-    def __init__(self, github, *arguments):
-        self.github = github
-        with suppress(ConnectionError):
-            super().__init__(*arguments)
-
-    def log_message(self, *_):
-        pass
-
-    def answer(self):
-        address, body = urlsplit(self.path), self.body()
-        try:
-            if found := re.fullmatch(r"/([^/]+/[^/]+)\.git(/.*)", address.path):
-                self.answer_git(found[1], found[2], address.query, body)
-            else:
-                self.answer_api(address, body)
-        except ConnectionError:
-            raise
-        except Exception as fault:
-            self.github.faults.append(fault)
-            self.send(500, b"{}")
-
-    do_GET = do_POST = do_PATCH = answer
-
-    def answer_api(self, address, body):
-        route, found = next(
-            (route, found)
-            for route in ROUTES
-            if (found := re.fullmatch(re.sub(r"\{\w+\}", "([^/]+)", route), address.path))
-        )
-        method, token = (
-            self.command.lower(),
-            self.github.tokens.get(self.headers["Authorization"].split()[-1]),
-        )
-        if self.was_made_to_fail(f"{self.command} {ROUTES[route]}"):
-            return None
-        if token is None:
-            return self.send(401, b'{"message": "Bad credentials"}')
-        arguments = ["/".join(found.groups()[:2]), *found.groups()[2:]] if found.groups() else []
-        if arguments and not self.github.path(arguments[0]).exists():
-            return self.send(404, b'{"message": "Not Found"}')
-        if body:
-            arguments.append(json.loads(body))
-            openapi.check_request(method, route, arguments[-1])
-        elif ROUTES[route] == "pulls":
-            arguments.append(parse_qs(address.query))
-        status, value = getattr(self.github, f"{method}_{ROUTES[route]}")(token, *arguments)
-        scopes = {} if token.scopes is None else {"X-OAuth-Scopes": token.scopes}
-        return self.send(status, json.dumps(openapi.reply(method, route, status, value)).encode(), scopes)
-
-    def answer_git(self, slug, path, query, body):
-        is_push = "git-receive-pack" in path + query
-        if self.was_made_to_fail("push" if is_push else "fetch"):
-            return None
-        basic = self.headers.get("Authorization", "Basic ").removeprefix("Basic ")
-        token = self.github.tokens.get(base64.b64decode(basic).decode().partition(":")[2])
-        exists = self.github.path(slug).exists()
-        if token is None and (is_push or basic or slug in self.github.private or not exists):
-            return self.send(401, b"", {"WWW-Authenticate": 'Basic realm="GitHub"'})
-        if is_push and not token.may_push(slug):
-            return self.send(
-                403, f"Permission to {slug}.git denied to octo.".encode(), {"Content-Type": "text/plain"}
-            )
-        variables = {
-            "PATH": os.environ["PATH"],
-            "GIT_PROJECT_ROOT": str(self.github.root),
-            "GIT_HTTP_EXPORT_ALL": "1",
-            "PATH_INFO": f"/{slug}.git{path}",
-            "QUERY_STRING": query,
-            "REQUEST_METHOD": self.command,
-            "REMOTE_USER": "octo",
-            "CONTENT_TYPE": self.headers.get("Content-Type", ""),
-            "HTTP_CONTENT_ENCODING": self.headers.get("Content-Encoding", ""),
-            "HTTP_GIT_PROTOCOL": self.headers.get("Git-Protocol", ""),
-        }
-        backend = subprocess.run(
-            ["git", "http-backend"], input=body, env=variables, capture_output=True, check=False
-        )
-        head, _, content = backend.stdout.partition(b"\r\n\r\n")
-        headers = dict(line.split(": ", 1) for line in head.decode().splitlines())
-        return self.send(int(headers.pop("Status", "200")[:3]), content, headers)
-
-    def was_made_to_fail(self, name):
-        self.github.before.get(name, lambda: None)()
-        if statuses := self.github.failures.get(name):
-            self.send(statuses.pop(0), b'{"message": "Made to fail"}')
-            return True
-        return False
-
-    def body(self):
-        if self.headers.get("Transfer-Encoding") != "chunked":
-            return self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        chunks = []
-        while size := int(self.rfile.readline(), 16):
-            chunks.append(self.rfile.read(size + 2)[:-2])
-        self.rfile.readline()
-        return b"".join(chunks)
-
-    def send(self, status, content, headers=None):
-        self.send_response(status)
-        for name, value in {
-            "Content-Type": "application/json",
-            **(headers or {}),
-            "Content-Length": len(content),
-        }.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(content)

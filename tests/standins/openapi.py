@@ -50,6 +50,8 @@ def filled(value, schema):
 
 def reply(method, route, status, value):
     responses = description()["paths"][route][method]["responses"]
+    if status >= 400 and str(status) not in responses:
+        return value  # The description leaves out some refusals that GitHub is known to give.
     schema = resolved(responses[str(status)])["content"]["application/json"]["schema"]
     whole = filled(value, schema)
     check(whole, schema)

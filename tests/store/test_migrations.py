@@ -68,5 +68,7 @@ def test_a_database_of_each_schema_version_opens_whole(quiet_world, version):
     assert (world.events(1)[-1]["kind"], world.events(2)[-1]["kind"]) == ("published", "blocked")
     assert world.call("list_projects")[0]["grants"]["ports"] == [5432]
     assert world.call("status")["settings"]["ticket_cap_usd"] == 2.5
+    assert (world.show(1)["review"]["state"], len(world.call("list_lessons"))) == ("open", version > 1)
+    assert world.call("revise_ticket", id=1, request="Add a comment.")["column"] == "in_review"
     # This reads the run's checkpoint, and writes it back.
     assert world.call("resume_ticket", id=2, reply="Try again.")["activity"] == "queued"

@@ -27,9 +27,19 @@ EXPLORE = turn(summary="`add` in calc.py subtracts.")
 WRITE_TESTS = turn(write("tests/test_add.py", NEW_TEST), tests=proving(NAMED))
 FIX = turn(put("calc.py", FIXED), summary="`add` adds.")
 IDLE = turn(summary="All tests pass.")
+NOTHING_LEARNED = turn(summary="Nothing lasting.")
 APPROVE = turn(summary="Looks right.", pr_title="Make add add", pr_description="`add` returns the sum.")
 
 
-def story(explore=(EXPLORE,), write_tests=(WRITE_TESTS,), implement=(FIX,), review=(APPROVE,)):
+def revision(*calls, replies=None, **fields):
+    answers = [{"comment_id": key, "text": text} for key, text in (replies or {}).items()]
+    return turn(*calls, replies=answers, **{"summary": "Revised.", **fields})
+
+
+def commented(note):
+    return put("calc.py", f"{FIXED}\n\n# {note}\n")
+
+
+def story(explore=(EXPLORE,), write_tests=(WRITE_TESTS,), implement=(FIX,), review=(APPROVE,) * 5):
     turns = {"explore": explore, "write-tests": write_tests, "implement": implement, "review": review}
-    return {stage: list(each) for stage, each in turns.items()}
+    return {stage: list(each) for stage, each in turns.items()} | {"learn": [NOTHING_LEARNED] * 5}

@@ -132,6 +132,20 @@ class World(ExitStack):
     def resume(self, ticket, **arguments):
         return self.settled(self.call("resume_ticket", id=ticket["id"], **arguments)["id"])
 
+    def script(self, stage, *turns, title="Fix add"):
+        """More turns for a ticket that has run."""
+        self.model.scripts[title].setdefault(stage, []).extend(turns)
+
+    def revise(self, *turns, ticket_id=1):
+        self.script("revise", *turns, title=self.show(ticket_id)["title"])
+        self.call("move_ticket", id=ticket_id, column="in_review")
+        return self.settled(ticket_id)
+
+    def looked_at(self, ticket_id=1):
+        """The ticket, after a look at GitHub and at whatever that starts."""
+        self.call("check_pulls")
+        return self.settled(ticket_id)
+
     def show(self, ticket_id):
         return self.call("show_ticket", id=ticket_id)
 

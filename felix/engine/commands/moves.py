@@ -1,30 +1,29 @@
 """Moving cards, and the ways on from Blocked."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
-
 from felix.domain.columns import Column, Kind, why_not_move
 from felix.domain.errors import FelixError
 from felix.domain.events import EventKind
 from felix.domain.tickets import Activity, Proof, Reply, Ticket, TicketId
+from felix.engine.commands.review import revise_ticket
 from felix.engine.engine import Engine
-
-if TYPE_CHECKING:
-    from felix.pipeline.progress import Progress
+from felix.engine.steering import at_rest, editing_run, follow, refuse_if_merged
 
 
 def move_ticket(engine: Engine, id: TicketId, column: Column, before: TicketId | None = None) -> Ticket:
     """Above the card `before`, or at the bottom if that is 0. Leaving In Progress stops the run."""
+    if (engine.store.tickets.get(id).column, column) == (Column.DEV_COMPLETE, Column.IN_REVIEW):
+        return revise_ticket(engine, id)
     with engine.board.lock:
         position = _position(engine, column, before)
         with engine.board.editing(id) as ticket:
             if refusal := why_not_move(ticket.column, column):
                 raise FelixError(refusal)
+            if column is Column.IN_PROGRESS:
+                refuse_if_merged(ticket)
             if position is not None or ticket.column is not column:
                 engine.board.place(ticket, column, position)
-        _follow(engine, ticket)
-    return tidy_if_done(engine, id) if column is Column.DONE else ticket
+        follow(engine, ticket)
+    return _tidied(engine, ticket)
 
 
 def start_ticket(engine: Engine, id: TicketId, only_if_in_progress: bool = False) -> Ticket:
@@ -32,24 +31,27 @@ def start_ticket(engine: Engine, id: TicketId, only_if_in_progress: bool = False
     with engine.board.lock:
         ticket = engine.store.tickets.get(id)
         is_finished = ticket.column is Column.DEV_COMPLETE and ticket.proof is not Proof.STALE
-        if is_finished or (only_if_in_progress and ticket.column is not Column.IN_PROGRESS):
+        if is_finished or (only_if_in_progress and not ticket.activity):
             return ticket
+        refuse_if_merged(ticket)
         if ticket.column is Column.DONE:
             raise FelixError(
                 f"Ticket {id} is {'cancelled' if ticket.cancelled else 'done'}. Move it to todo first."
             )
-        if ticket.activity is Activity.PAUSED and not only_if_in_progress:
+        if ticket.activity is None or (ticket.activity is Activity.PAUSED and not only_if_in_progress):
             return end_pause(engine, id)
-        return move_ticket(engine, id, Column.IN_PROGRESS)
+        follow(engine, ticket)
+        return ticket
 
 
 def pause_ticket(engine: Engine, id: TicketId) -> Ticket:
-    """The card stays In Progress and keeps its place in the queue, and gives up its slot."""
+    """The card stays in its column and keeps its place in the queue, and gives up its slot."""
     with engine.board.lock:
         with engine.board.editing(id) as ticket:
-            if ticket.column is not Column.IN_PROGRESS:
+            if not ticket.activity:
                 raise FelixError(f"Ticket {id} is in {ticket.column.label}, so there is nothing to pause.")
             ticket.activity, ticket.paused_until, ticket.pause_reason = Activity.PAUSED, None, None
+            ticket.waits_for = []
         engine.scheduler.stop(id)
     return ticket
 
@@ -59,63 +61,72 @@ def cancel_ticket(engine: Engine, id: TicketId) -> Ticket:
     with engine.board.lock:
         with engine.board.editing(id) as ticket:
             engine.board.place(ticket, Column.DONE)
-            ticket.cancelled = True
-        _follow(engine, ticket)
-    return tidy_if_done(engine, id)
+            ticket.cancelled = not ticket.is_merged
+        follow(engine, ticket)
+    return _tidied(engine, ticket)
 
 
 def resume_ticket(engine: Engine, id: TicketId, reply: Reply = "", kind: Kind | None = None) -> Ticket:
+    """A reply to a finished ticket begins a revision. Resuming one that waits for others starts it anyway."""
     from felix.pipeline.redirect import take_reply
 
     with engine.board.lock:
-        if not reply and not kind and engine.store.tickets.get(id).activity is Activity.PAUSED:
+        ticket = engine.store.tickets.get(id)
+        if not reply and not kind and ticket.activity is Activity.PAUSED:
             return end_pause(engine, id)
-    with _at_rest(engine, id), _requeued(engine, id) as (ticket, progress):
+    if reply and not kind and ticket.proof not in (None, Proof.STALE) and not ticket.activity:
+        return revise_ticket(engine, id, reply)
+    with at_rest(engine, id), editing_run(engine, id) as (ticket, progress):
         if kind and kind is not ticket.kind:
             ticket.kind, ticket.revision = kind, ticket.revision + 1
         if reply:
-            take_reply(progress, engine.redact(reply))
+            take_reply(progress, engine.redact(reply), about=ticket.blocked_reason or "")
             engine.journal.add(ticket, EventKind.REPLY, reply)
+        progress.may_collide |= ticket.activity is Activity.WAITING
+        engine.board.enqueue(ticket)
     return ticket
 
 
 def publish_draft(engine: Engine, id: TicketId) -> Ticket:
     from felix.pipeline.redirect import ask_for_draft
 
-    with _at_rest(engine, id):
+    with at_rest(engine, id):
         reason = engine.store.tickets.get(id).blocked_reason
-        with _requeued(engine, id) as (ticket, progress):
+        with editing_run(engine, id) as (ticket, progress):
             if not reason or not progress.context:
                 raise FelixError(
                     "Only a blocked ticket on which the agent has worked can be published as a draft."
                 )
+            if progress.revision:
+                raise FelixError("Its pull request holds proven work. Finish this revision, or drop it.")
             ask_for_draft(progress, reason)
+            engine.board.enqueue(ticket)
     return ticket
 
 
-def restart_ticket(engine: Engine, id: TicketId) -> Ticket:
+def restart_ticket(engine: Engine, id: TicketId, base: str | None = None) -> Ticket:
     """A new run from the base branch. The old run's work stays under a ref, and its branch is left alone."""
+    from felix.engine.cloning import require_branch
     from felix.engine.tidy import put_away_worktree
 
-    with _at_rest(engine, id):
+    if base:
+        require_branch(engine, engine.store.projects.get(engine.store.tickets.get(id).project), base)
+    with at_rest(engine, id):
         put_away_worktree(engine, id)
         with engine.board.editing(id) as ticket:
-            ticket.run_id = ticket.stage = ticket.branch = ticket.pr_url = ticket.proof = None
-            ticket.cycle = 0
+            ticket.run_id = ticket.stage = ticket.branch = ticket.pr_url = ticket.proof = ticket.review = None
+            ticket.cycle, ticket.touches, ticket.revising, ticket.base = 0, [], False, base or ticket.base
             engine.board.enqueue(ticket)
-        _follow(engine, ticket)
+        follow(engine, ticket)
     return ticket
 
 
-def tidy_if_done(engine: Engine, ticket_id: int) -> Ticket:
-    ticket = engine.store.tickets.get(ticket_id)
-    if ticket.run_id is not None and ticket.column is Column.DONE:
-        from felix.engine.tidy import put_away_worktree
+def _tidied(engine: Engine, ticket: Ticket) -> Ticket:
+    if ticket.run_id is None or ticket.column is not Column.DONE:
+        return ticket
+    from felix.engine.tidy import tidy_if_done
 
-        with engine.scheduler.holding(ticket_id):
-            if engine.store.tickets.get(ticket_id).column is Column.DONE:
-                put_away_worktree(engine, ticket_id)
-    return engine.store.tickets.get(ticket_id)
+    return tidy_if_done(engine, ticket.id)
 
 
 def _position(engine: Engine, column: Column, before: int | None) -> float | None:
@@ -127,42 +138,8 @@ def _position(engine: Engine, column: Column, before: int | None) -> float | Non
     return engine.store.tickets.last_position(column)
 
 
-def _follow(engine: Engine, ticket: Ticket) -> None:
-    if ticket.column is Column.IN_PROGRESS:
-        engine.scheduler.offer(ticket.id)
-    else:
-        engine.scheduler.stop(ticket.id)
-
-
 def end_pause(engine: Engine, ticket_id: int) -> Ticket:
     with engine.board.editing(ticket_id) as ticket:
         engine.board.enqueue(ticket)
-    _follow(engine, ticket)
+    follow(engine, ticket)
     return ticket
-
-
-@contextmanager
-def _at_rest(engine: Engine, ticket_id: int) -> Iterator[None]:
-    def refuse_if_running() -> None:
-        if engine.store.tickets.get(ticket_id).activity is Activity.RUNNING:
-            raise FelixError(f"Ticket {ticket_id} is running. Pause or stop it first.")
-
-    with engine.scheduler.holding(ticket_id, while_waiting=refuse_if_running):
-        yield
-
-
-@contextmanager
-def _requeued(engine: Engine, ticket_id: int) -> Iterator[tuple[Ticket, "Progress"]]:
-    """Edit a ticket and its checkpoint in one transaction, and queue it."""
-    from felix.pipeline.progress import Progress
-
-    runs = engine.store.runs
-    with engine.board.editing(ticket_id) as ticket:
-        run = runs.of(ticket)
-        ticket.run_id = run.id
-        progress = Progress.model_validate(run.progress)
-        yield ticket, progress
-        run.progress = progress.model_dump(mode="json")
-        runs.save(run)
-        engine.board.enqueue(ticket)
-    _follow(engine, ticket)

@@ -4,6 +4,7 @@ from typing import Any
 
 from felix.domain.errors import FelixError
 from felix.domain.projects import Check, GitHubSlug, Grants, Project, ProjectName
+from felix.domain.review import ReviewPolicy
 from felix.domain.text import count
 from felix.engine.engine import Engine
 from felix.home.workspace import remove_path
@@ -18,6 +19,7 @@ def add_project(
     checks: list[Check] | None = None,
     github: GitHubSlug | None = None,
     grants: Grants | None = None,
+    policy: ReviewPolicy | None = None,
 ) -> dict[str, Any]:
     """Clone it, with progress on the feed. Setup and checks are detected unless they are given."""
     from felix.engine.cloning import clone_project
@@ -27,7 +29,7 @@ def add_project(
     project = clone_project(
         engine, name, source, branch=branch or None, setup=setup, checks=checks, github=github
     )
-    project.grants = grants
+    project.grants, project.policy = grants, policy or ReviewPolicy()
     try:
         with engine.board.lock:
             _refuse_taken(engine, name)
@@ -52,8 +54,9 @@ def edit_project(
     setup: str | None = None,
     checks: list[Check] | None = None,
     grants: Grants | None = None,
+    policy: ReviewPolicy | None = None,
 ) -> Project:
-    """A run that is under way keeps the commands that it started with."""
+    """A running ticket keeps the commands that it started with. Of `policy`, what is given changes."""
     if branch is not None and branch != engine.store.projects.get(name).branch:
         from felix.engine.cloning import require_branch
 
@@ -67,6 +70,9 @@ def edit_project(
     with engine.board.lock:
         changes = {field: value for field, value in given.items() if value is not None}
         project = engine.store.projects.get(name).model_copy(update=changes)
+        if policy:
+            project.policy = project.policy.model_copy(update=policy.model_dump(exclude_unset=True))
+            engine.watcher.wake()
         _save(engine, project)
     return project
 
@@ -83,6 +89,7 @@ def remove_project(engine: Engine, name: str) -> Project:
             raise FelixError(
                 f"{project.name} has {count(tickets, 'ticket')}, whose work its clone keeps, so it stays."
             )
+        engine.store.lessons.remove([lesson.id for lesson in engine.store.lessons.of(project.name)])
         engine.store.projects.remove(project.name)
         _publish(engine)
     remove_path(engine.home.workspace / project.directory)

@@ -33,7 +33,7 @@ def set_key(engine: Engine, service: Service, key: Annotated[str, AfterValidator
 
         check_key(key)
     else:
-        from felix.github.client import check_token
+        from felix.github.access import check_token
 
         check_token(key)
     engine.redact.learn(key)
@@ -64,6 +64,7 @@ def edit_settings(engine: Engine, changes: Settings) -> dict[str, Any]:
         for ticket in engine.store.tickets.active() if is_raised else ():
             if ticket.paused_until:
                 end_pause(engine, ticket.id)
+    engine.watcher.wake()
     return publish_status(engine)
 
 

@@ -9,7 +9,7 @@ from pydantic_core import ErrorDetails, to_jsonable_python
 
 from felix.domain.errors import FelixError
 from felix.domain.stops import Interrupted
-from felix.engine.commands import backups, demo, moves, projects, settings, tickets, watching
+from felix.engine.commands import backups, demo, lessons, moves, projects, review, settings, tickets, watching
 
 if TYPE_CHECKING:
     from felix.engine.engine import Engine
@@ -18,6 +18,11 @@ _HANDLERS: tuple[Callable[..., object], ...] = (
     *(tickets.add_ticket, tickets.edit_ticket, tickets.list_tickets, tickets.show_ticket),
     *(moves.move_ticket, moves.start_ticket, moves.pause_ticket, moves.cancel_ticket),
     *(moves.resume_ticket, moves.restart_ticket, moves.publish_draft),
+    *(review.revise_ticket, review.drop_revision, review.check_pulls, review.merge_ticket),
+    *(review.pull_proposal, review.open_pull, review.show_diff, review.show_file_diff),
+    *(review.list_comments, review.add_comment, review.decide_comment),
+    *(lessons.list_lessons, lessons.add_lesson, lessons.edit_lesson, lessons.delete_lesson),
+    lessons.export_lessons,
     *(
         projects.add_project,
         projects.try_project,

@@ -16,11 +16,19 @@ def add_ticket(
     criteria: Criteria | None = None,
     kind: Kind = Kind.CHANGE,
     column: Literal["backlog", "todo"] = "backlog",
+    base: str | None = None,
 ) -> Ticket:
+    """`base` is the branch that it starts from and merges into, if not the project's."""
+    if base:
+        from felix.engine.cloning import require_branch
+
+        require_branch(engine, engine.store.projects.get(project), base)
     text = engine.redact.within({"title": title, "description": description, "criteria": criteria or []})
     with engine.board.lock:
         name = engine.store.projects.get(project).name
-        return engine.board.add(Ticket(id=0, project=name, kind=kind, column=Column(column), **text))
+        return engine.board.add(
+            Ticket(id=0, project=name, kind=kind, column=Column(column), base=base or None, **text)
+        )
 
 
 def edit_ticket(
@@ -62,11 +70,19 @@ def show_ticket(engine: Engine, id: TicketId) -> dict[str, Any]:
     with engine.board.lock:
         ticket = engine.store.tickets.get(id)
         progress = engine.store.runs.get(ticket.run_id).progress if ticket.run_id else {}
-    brief = progress.get("brief") or {}
+    brief, revision = progress.get("brief") or {}, progress.get("revision") or {}
     is_current = (brief.get("goals"), brief.get("kind")) == (ticket.goals, ticket.kind)
     return ticket.model_dump() | {
         "way_on": ticket.blocked_kind and WAY_ON[ticket.blocked_kind],
-        "evidence": progress.get("evidence") if is_current else None,
+        "evidence": (progress.get("evidence") or revision.get("before", {}).get("evidence"))
+        if is_current
+        else None,
+        "doubts": ticket.doubts,
+        "published": progress.get("published", []),
+        "revision_under_way": revision.get("number"),
+        "lessons": [
+            {"id": int(key), "text": text} for key, text in progress.get("lessons_given", {}).items()
+        ],
         "findings": progress.get("findings", []),
         "handoff": progress.get("context", {}),
     }

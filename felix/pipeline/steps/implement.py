@@ -13,7 +13,7 @@ def implement(job: Job, agents: Agents) -> Step:
     progress, tests = job.progress, job.progress.tests
     report = agents.ask_worker(Limits(locked=tuple(tests.locked) if tests.locked_in else ()))
     hand_over(job, IMPLEMENTATION, report.summary)
-    tests.retired += [each for each in report.retired if each not in tests.retired]
+    tests.retire(report.retired)
     job.work.message = report.commit_message or job.work.message
     progress.feedback = None
     if report.wrong_test and tests.names:

@@ -5,7 +5,7 @@ from felix.domain.stops import Blocked, BlockKind
 from felix.domain.text import last_lines
 from felix.git.names import branch_name
 from felix.git.private import create_private_git
-from felix.github.client import where_to_push
+from felix.github.access import where_to_push
 from felix.pipeline.agents import Agents
 from felix.pipeline.baselines import baseline
 from felix.pipeline.handoff import restore_context
@@ -64,7 +64,7 @@ def reopen(job: Job) -> None:
 
 
 def _branch_from_remote_tip(job: Job) -> None:
-    base_branch, earlier = job.project.branch, job.progress.work
+    base_branch, earlier = job.ticket.base or job.project.branch, job.progress.work
     with reaching_remote(f"fetch {base_branch} from {job.upstream.url}", BlockKind.SETUP):
         fork = where_to_push(job.github_token, job.github) if job.github and job.github_token else None
         tips = job.clone.fetch(job.upstream, base_branch, fork_of(job.project, job.github_token, fork))

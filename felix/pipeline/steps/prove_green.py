@@ -26,13 +26,14 @@ def prove_green(job: Job, _: Agents) -> Step:
     job.work.passed = progress.evidence = None
     notes = [restore_locked_tests(job), set_aside_strays(job)]
     merge_upstream(job)
-    if job.worktree.snapshot() == job.clone.tree_of(job.work.base):
+    tree = job.worktree.snapshot()
+    if tree == job.clone.tree_of(job.work.base):
         reason = f"The agent changed nothing, so there is nothing to publish. {notes[1] or ''}".strip()
         progress.block(BlockKind.NO_CHANGE, reason, resume_at=Step.IMPLEMENT)
 
-    verdict = _make_ready(job) or _judge(job, job.worktree.snapshot())
+    verdict = _make_ready(job, tree) or _judge(job, tree := job.worktree.snapshot())
     if not verdict.problems:
-        job.work.passed = job.worktree.snapshot()
+        job.work.passed = tree
         assert progress.evidence is not None
         job.log(EventKind.VERDICT, f"Green. {progress.evidence.headline}", ok=True, proof="green")
         return Step.REVIEW
@@ -48,9 +49,9 @@ def prove_green(job: Job, _: Agents) -> Step:
     return Step.IMPLEMENT
 
 
-def _make_ready(job: Job) -> Verdict | None:
+def _make_ready(job: Job, tree: str) -> Verdict | None:
     """What must hold before the checks are worth running."""
-    if conflicts := unresolved_conflicts(job, job.worktree.snapshot()):
+    if conflicts := unresolved_conflicts(job, tree):
         return Verdict([f"New commits were merged in, and conflict markers remain in {some(conflicts)}."])
     if failure := refresh_setup(job):
         return Verdict([f"Setup {failure.ending} after the changes."], [failure.output])

@@ -2,19 +2,22 @@
 
 import re
 
+from felix.domain.errors import FelixError
 from felix.domain.events import EventKind
 from felix.domain.redaction import MASK
+from felix.domain.review import PullState
 from felix.domain.stops import BlockKind
 from felix.domain.text import some
 from felix.domain.tickets import Proof
 from felix.git.extras import push_large_files, uses_lfs
 from felix.git.runner import GitError
-from felix.github.client import Draft, open_pull_request
+from felix.github.status import status_of
 from felix.pipeline.agents import Agents
 from felix.pipeline.hooks import commit_message
 from felix.pipeline.job import Job
 from felix.pipeline.progress import Step
-from felix.pipeline.pull_request import pull_request_body, pull_request_title
+from felix.pipeline.pull_request import open_or_update, proposal_of, write_evidence
+from felix.pipeline.revisions import Cause, Published
 from felix.pipeline.upstream import reaching_remote
 from felix.proof.evidence import Evidence
 
@@ -30,6 +33,8 @@ def publish(job: Job, _: Agents) -> Step:
         job.log(EventKind.NOTE, "The files have changed since the checks passed, so the checks run again.")
         return Step.PROVE_GREEN
     _refuse_secrets(job, tree)
+    if progress.revision and progress.pr_url:
+        _refuse_unless_open(job)
 
     commit = _commit(job, tree)
     target = job.fork or job.upstream
@@ -47,15 +52,38 @@ def publish(job: Job, _: Agents) -> Step:
             return Step.PROVE_GREEN
     job.log(EventKind.NOTE, f"Pushed {work.branch} ({commit[:7]}).")
 
-    if job.github and job.github_token:
+    _record(job, commit)
+    write_evidence(job, tree)
+
+    is_wanted = progress.pr_url or progress.chosen or progress.draft_because
+    if job.github and job.github_token and (is_wanted or job.project.policy.open_pulls != "click"):
         job.stop.check()
-        title, body = pull_request_title(job), pull_request_body(job, tree)
-        draft = Draft(
-            work.branch, work.base_branch, title, body, is_draft=bool(progress.draft_because), fork=work.fork
-        )
+        proposal = proposal_of(progress, job.ticket, job.project)
         with reaching_remote("open the pull request"):
-            progress.pr_url = open_pull_request(job.github_token, job.github, draft)
-    return Step.FINISHED
+            open_or_update(job.github_token, job.github, progress, proposal)
+    return Step.REPLY if progress.revision else Step.FINISHED
+
+
+def _refuse_unless_open(job: Job) -> None:
+    """A push would reach nobody, or a second pull request would open."""
+    with reaching_remote("read the pull request"):
+        if (state := status_of(job.pull).state) is not PullState.OPEN:
+            raise FelixError(f"The pull request was {state} during this revision, so nothing was pushed.")
+
+
+def _record(job: Job, commit: str) -> None:
+    progress, revision = job.progress, job.progress.revision
+    entry = Published(number=0, cause=Cause.FIRST, commit=commit, base=job.work.base, cycles=progress.cycle)
+    if revision:
+        entry = entry.model_copy(
+            update={name: getattr(revision, name) for name in ("number", "cause", "request", "summary")}
+        )
+    elif progress.published:
+        if progress.published[-1].commit == commit:
+            return
+        progress.revisions_begun += 1
+        entry.number, entry.cause = progress.revisions_begun, Cause.UPDATE
+    progress.published = [*(each for each in progress.published if each.number != entry.number), entry]
 
 
 def _commit(job: Job, tree: str) -> str:

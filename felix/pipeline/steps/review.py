@@ -2,12 +2,18 @@ from felix.domain.events import EventKind
 from felix.domain.stops import BlockKind
 from felix.domain.text import count
 from felix.pipeline.agents import Agents
-from felix.pipeline.handoff import DIFF, REVIEW_RESULT, hand_over, write_context_file
+from felix.pipeline.handoff import (
+    DIFF,
+    LONGEST_INLINE,
+    REVIEW_RESULT,
+    hand_over,
+    what_was_asked,
+    write_context_file,
+)
 from felix.pipeline.job import Job
 from felix.pipeline.progress import Step
 
 ROUNDS = 2
-LONGEST_INLINE_DIFF = 150_000
 
 
 def review(job: Job, agents: Agents) -> Step:
@@ -17,14 +23,15 @@ def review(job: Job, agents: Agents) -> Step:
     diff = job.clone.diff(work.base, work.passed)
     if work.reviewed == job.clone.patch_id(work.base, work.passed):
         job.log(EventKind.NOTE, "This very change has passed review already.")
-        return Step.PUBLISH
+        return progress.after_review
 
     write_context_file(job, DIFF, diff)
     report = agents.ask_reviewer(
         evidence=progress.evidence,
-        diff=diff if len(diff) <= LONGEST_INLINE_DIFF else None,
+        diff=diff if len(diff) <= LONGEST_INLINE else None,
         changes=job.clone.changes(work.base, work.passed),
         listed=200,
+        asked=what_was_asked(job, with_answers=True),
     )
     lines = [f"- {finding.severity}: {finding}" for finding in report.findings]
     hand_over(job, REVIEW_RESULT, "\n".join([report.summary, "", *lines]))
@@ -38,7 +45,7 @@ def review(job: Job, agents: Agents) -> Step:
     if not blockers:
         job.log(EventKind.VERDICT, "\n".join(["Review found no blocker.", *lines]), ok=True, proof="review")
         work.reviewed = job.clone.patch_id(work.base, work.passed)
-        return Step.PUBLISH
+        return progress.after_review
 
     found = "\n".join([f"Review found {count(len(blockers), 'blocker')}:", *blockers])
     job.log(EventKind.VERDICT, found, ok=False, proof="review")

@@ -20,7 +20,7 @@ def write_tests(job: Job, agents: Agents) -> Step:
         job.save()
     report = agents.ask_worker(Limits())
     tests.claims = report.claims_for(job.ticket.goals)
-    tests.retired += [each for each in report.retired if each not in tests.retired]
+    tests.retire(report.retired)
     progress.feedback = None
     hand_over(job, TEST_FILES, render("test-files", summary=report.summary, claims=tests.claims))
     return Step.PROVE_RED

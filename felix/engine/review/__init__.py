@@ -1,0 +1,1 @@
+"""Published work, from its first push to its merge."""

@@ -1,0 +1,96 @@
+"""Test-merge a project's open branches against their base and each other."""
+
+import functools
+from dataclasses import dataclass, field
+from itertools import combinations
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from felix.domain.projects import Project
+from felix.domain.review import PullState
+from felix.domain.stops import StopSignal
+from felix.domain.tickets import Ticket
+from felix.engine.cloning import clone_of
+from felix.engine.steering import progress_of
+from felix.git.clone import Clone
+from felix.git.runner import GitError
+from felix.github.status import Status
+from felix.pipeline.remote import explain, fork_of, upstream_of
+
+if TYPE_CHECKING:
+    from felix.engine.engine import Engine
+
+LISTED_CONFLICTS = 50
+
+
+@dataclass
+class Branch:
+    base: str
+    head: str
+    paths: frozenset[str]
+    conflicts: list[str]
+    behind: bool
+    is_in_base: bool  # Merged or squashed: merging it would change nothing.
+    collides_with: list[int] = field(default_factory=list)
+
+
+def read_branches(
+    engine: "Engine", project: Project, tickets: list[Ticket], statuses: dict[int, Status]
+) -> dict[int, Branch | str]:
+    """By ticket: what the test merges showed, or why they could not be made."""
+    clone = clone_of(engine, project)
+    token = engine.keys.get("github")
+    found: dict[int, Branch | str] = {}
+    tips: dict[str, str] = {}
+    fetched: dict[str, GitError | None] = {}
+    for ticket in tickets:
+        assert ticket.review and ticket.branch
+        status = statuses.get(ticket.id)
+        if ticket.pr_url and not (status and status.state is PullState.OPEN):
+            continue
+        base = status.base if status else ticket.review.base
+        try:
+            tips = tips or clone.remote_branches()
+            is_known = status and (status.head, status.base_tip) == (tips.get(ticket.branch), tips.get(base))
+            if not is_known and base not in fetched:
+                work = progress_of(engine, ticket).work
+                try:
+                    fork = fork_of(project, token, work.fork if work else None)
+                    tips, fetched[base] = clone.fetch(upstream_of(project, token), base, fork), None
+                except GitError as error:
+                    fetched[base] = error
+            if failure := fetched.get(base):
+                raise failure
+            head = tips.get(ticket.branch, ticket.review.head)
+            found[ticket.id] = Branch(
+                base, head, *_against_base(clone.path, head, tips[base], clone.git.stop)
+            )
+        except GitError as error:
+            found[ticket.id] = f"Could not test-merge it with {base}: {explain(error)}"
+    _find_collisions(clone, {key: each for key, each in found.items() if isinstance(each, Branch)})
+    return found
+
+
+def _find_collisions(clone: Clone, branches: dict[int, Branch]) -> None:
+    for (one_id, one), (other_id, other) in combinations(sorted(branches.items()), 2):
+        shared = one.paths & other.paths
+        may_collide = shared and one.base == other.base
+        if may_collide and shared & _conflicts(clone.path, one.head, other.head, clone.git.stop):
+            one.collides_with.append(other_id)
+            other.collides_with.append(one_id)
+
+
+# Commits never change, so a look at which nothing has moved runs no merge.
+@functools.lru_cache(maxsize=1000)
+def _against_base(
+    path: Path, head: str, base: str, stop: StopSignal
+) -> tuple[frozenset[str], list[str], bool, bool]:
+    clone = Clone(path, stop)
+    merge = clone.merge(base, head)
+    paths = frozenset(change.path for change in clone.changes(base, merge.tree)) | set(merge.conflicts)
+    return paths, merge.conflicts[:LISTED_CONFLICTS], not clone.contains(head, base), not paths
+
+
+@functools.lru_cache(maxsize=20_000)
+def _conflicts(path: Path, one: str, other: str, stop: StopSignal) -> frozenset[str]:
+    return frozenset(Clone(path, stop).merge(one, other).conflicts)
