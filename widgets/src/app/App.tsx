@@ -1,7 +1,11 @@
 import { Board } from "../board/Board";
+import { Lessons } from "../lessons/Lessons";
 import { AddProject } from "../projects/AddProject";
 import { EditProject } from "../projects/EditProject";
 import { FirstProject } from "../projects/FirstProject";
+import { MergeDialog } from "../review/MergeDialog";
+import { OpenPullDialog } from "../review/OpenPullDialog";
+import { ReviewScreen } from "../review/ReviewScreen";
 import { Sessions } from "../sessions/Sessions";
 import { Settings } from "../settings/Settings";
 import { Setup, setupPending } from "../settings/Setup";
@@ -14,6 +18,8 @@ import { Toasts } from "./Toasts";
 import { TopBar } from "./TopBar";
 import { Unlock } from "./Unlock";
 import "./app.css";
+
+const VIEWS = { board: Board, sessions: Sessions, lessons: Lessons };
 
 export function App() {
   return (
@@ -28,10 +34,11 @@ function Screen() {
   if (locked.value) return <Unlock />;
   if (!status.value) return <p class="loading">Opening the board…</p>;
   if (!status.value.keys.anthropic.source || setupPending.value) return <Setup />;
+  const View = projects.value.length ? VIEWS[route.value.view] : FirstProject;
   return (
     <>
       <TopBar />
-      {!projects.value.length ? <FirstProject /> : route.value.view === "board" ? <Board /> : <Sessions />}
+      <View />
       <Banners />
       <Overlay />
     </>
@@ -45,6 +52,12 @@ function Overlay() {
       return <NewTicket column={shown.column} />;
     case "ticket":
       return <TicketDrawer key={shown.id} id={shown.id} />;
+    case "review":
+      return <ReviewScreen key={shown.id} id={shown.id} />;
+    case "merge":
+      return <MergeDialog id={shown.id} />;
+    case "open-pull":
+      return <OpenPullDialog id={shown.id} />;
     case "add-project":
       return <AddProject />;
     case "project":

@@ -1,9 +1,14 @@
-import { Activity, Columns3, Plus, Settings, SlidersHorizontal } from "lucide-preact";
+import { Activity, Columns3, GraduationCap, Plus, Settings, SlidersHorizontal } from "lucide-preact";
 import { Logo } from "../shared/Logo";
 import { cards, currentProject, projects, status } from "../state/board";
 import { go, open, route } from "../state/route";
 
 const SLOTS = [1, 2, 3];
+const SCREENS = [
+  ["board", Columns3, "Board"],
+  ["sessions", Activity, "Sessions"],
+  ["lessons", GraduationCap, "Lessons"],
+] as const;
 
 export function TopBar() {
   const { view } = route.value;
@@ -14,12 +19,11 @@ export function TopBar() {
       </span>
       {status.value?.settings.demo && <span class="badge warn">Demo: scripted model</span>}
       <nav aria-label="Screens">
-        <button type="button" aria-current={view === "board"} onClick={() => go({ view: "board" })}>
-          <Columns3 size={15} /> Board
-        </button>
-        <button type="button" aria-current={view === "sessions"} onClick={() => go({ view: "sessions" })}>
-          <Activity size={15} /> Sessions
-        </button>
+        {SCREENS.map(([name, Icon, label]) => (
+          <button key={name} type="button" aria-current={view === name} onClick={() => go({ view: name })}>
+            <Icon size={15} /> {label}
+          </button>
+        ))}
       </nav>
       <ProjectPicker />
       <Slots />

@@ -3,7 +3,10 @@ import {
   CirclePause,
   Clock,
   GitBranch,
+  GitMerge,
   GitPullRequest,
+  GitPullRequestClosed,
+  GitPullRequestDraft,
   LoaderCircle,
   OctagonAlert,
   ShieldCheck,
@@ -23,13 +26,16 @@ const PROOFS: Record<Proof, string> = {
 
 function place(card: Card): string {
   const stage = stageName(card.stage ?? "prepare");
-  return card.stage === "implement" && card.cycle ? `${stage}, cycle ${card.cycle}` : stage;
+  return (card.stage === "implement" && card.cycle) || (card.stage === "revise" && card.cycle > 1)
+    ? `${stage}, cycle ${card.cycle}`
+    : stage;
 }
 
 function describe(card: Card) {
   if (card.cancelled) return { Icon: Ban, tone: "", text: "Cancelled" };
   if (card.activity === "running") return { Icon: LoaderCircle, tone: "live", text: place(card) };
   if (card.activity === "queued") return { Icon: Clock, tone: "", text: "Queued" };
+  if (card.activity === "waiting") return { Icon: Clock, tone: "warn", text: "Waiting" };
   if (card.paused_until)
     return { Icon: CirclePause, tone: "warn", text: `Paused until ${clock(card.paused_until)}` };
   if (card.activity === "paused")
@@ -62,16 +68,28 @@ export function StateBadge({ card }: { card: Card }) {
 
 /** Where the finished work is. */
 export function Outcome({ card }: { card: Card }) {
+  const { state, draft } = card.review ?? {};
   if (card.pr_url && /^https?:/.test(card.pr_url)) {
+    const [Icon, tone, word] =
+      state === "merged"
+        ? [GitMerge, "good", " merged"]
+        : state === "closed"
+          ? [GitPullRequestClosed, "bad", " closed"]
+          : draft
+            ? [GitPullRequestDraft, "", " draft"]
+            : [GitPullRequest, "", ""];
     return (
-      <a class="badge link" href={card.pr_url} target="_blank" rel="noreferrer">
-        <GitPullRequest size={12} /> PR #{card.pr_url.split("/").pop()}
+      <a class={`badge link ${tone}`} href={card.pr_url} target="_blank" rel="noreferrer">
+        <Icon size={12} /> PR #{card.pr_url.split("/").pop()}
+        {word}
       </a>
     );
   }
-  return card.proof && card.branch ? (
-    <span class="badge" title={card.branch}>
-      <GitBranch size={12} /> Pushed
+  if (!card.review) return null;
+  const [Icon, tone, text] = state === "merged" ? [GitMerge, "good", "Merged"] : [GitBranch, "", "Pushed"];
+  return (
+    <span class={`badge ${tone}`} title={card.branch ?? ""}>
+      <Icon size={12} /> {text}
     </span>
-  ) : null;
+  );
 }

@@ -1,4 +1,6 @@
 import { useComputed } from "@preact/signals";
+import { NextStep } from "../review/NextStep";
+import { ReviewBadges } from "../review/ReviewBadges";
 import { dollars } from "../shared/format";
 import { WithCode } from "../shared/Markdown";
 import { currentProject, doing, projects } from "../state/board";
@@ -9,18 +11,19 @@ import { Outcome, StateBadge } from "./Badges";
 import { RunControls } from "./RunControls";
 
 const STAGES = ["prepare", "explore", "write-tests", "implement", "review", "publish"];
+const REVISION_STAGES = ["revise", "review", "publish"];
 
 export function CardView({ card }: { card: Card }) {
   const hasSprung = useComputed(() => sprungBack.value === card.id).value;
   const showsProject = projects.value.length > 1 && !currentProject.value;
-  const reason = card.blocked_reason ?? card.pause_reason;
+  const reason = card.blocked_reason ?? card.pause_reason ?? card.notice;
   return (
     // biome-ignore lint/a11y/useKeyWithClickEvents: the title's button takes the keyboard
     <article
       class={`card ${card.activity ?? ""} ${card.cancelled ? "cancelled" : ""} ${hasSprung ? "sprung" : ""}`}
       data-ticket={card.id}
       onClick={(event) => {
-        if (!(event.target as Element).closest("a, .session-link, .run-controls"))
+        if (!(event.target as Element).closest("a, .session-link, .run-controls, .next-steps"))
           open({ name: "ticket", id: card.id });
       }}
     >
@@ -45,6 +48,15 @@ export function CardView({ card }: { card: Card }) {
         <div class="badges">
           <StateBadge card={card} />
           <Outcome card={card} />
+          {card.column !== "done" && <ReviewBadges review={card.review} />}
+        </div>
+      )}
+      {card.column === "dev_complete" && card.review && (
+        <div class="next-steps">
+          <button type="button" onClick={() => open({ name: "review", id: card.id })}>
+            Review
+          </button>
+          <NextStep card={card} />
         </div>
       )}
     </article>
@@ -52,7 +64,8 @@ export function CardView({ card }: { card: Card }) {
 }
 
 function Running({ card }: { card: Card }) {
-  const reached = STAGES.indexOf(card.stage ?? "prepare");
+  const stages = card.revising ? REVISION_STAGES : STAGES;
+  const reached = stages.indexOf(card.stage === "learn" ? "publish" : (card.stage ?? "prepare"));
   return (
     <button
       type="button"
@@ -61,7 +74,7 @@ function Running({ card }: { card: Card }) {
       onClick={() => watchSession(card.id)}
     >
       <span class="stages">
-        {STAGES.map((stage, index) => (
+        {stages.map((stage, index) => (
           <i key={stage} class={index < reached ? "past" : index === reached ? "now" : ""} />
         ))}
       </span>

@@ -13,7 +13,7 @@ const WHEN_EMPTY: Record<ColumnId, string> = {
   todo: "What comes next",
   in_progress: "Drop a ticket here to start an agent",
   dev_complete: "Felix puts finished work here",
-  in_review: "Work that a person is reviewing",
+  in_review: "Drop finished work here to have its comments addressed",
   done: "Done and cancelled tickets",
   blocked: "Runs that need you",
 };

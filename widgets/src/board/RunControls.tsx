@@ -3,12 +3,17 @@ import { toast } from "../app/Toasts";
 import { call } from "../state/board";
 import type { Card } from "../state/types";
 
-/** Pause, resume and stop, for a card that is In Progress. */
+/** Pause, resume and stop, for a card that is In Progress or In Review. */
 export function RunControls({ card, withLabels }: { card: Card; withLabels?: boolean }) {
   if (!card.activity) return null;
   const controls = [
-    card.activity === "paused"
-      ? { Icon: Play, label: "Resume", command: "resume_ticket", args: {} }
+    card.activity === "paused" || card.activity === "waiting"
+      ? {
+          Icon: Play,
+          label: card.activity === "paused" ? "Resume" : "Start anyway",
+          command: "resume_ticket",
+          args: {},
+        }
       : { Icon: Pause, label: "Pause", command: "pause_ticket", args: {} },
     { Icon: Square, label: "Stop", command: "move_ticket", args: { column: "todo" } },
   ];

@@ -16,7 +16,7 @@ export function useDragging() {
       fallbackTolerance: 4,
       delay: 200,
       delayOnTouchOnly: true,
-      filter: "a, .session-link, .run-controls",
+      filter: "a, .session-link, .run-controls, .next-steps",
       preventOnFilter: false,
       ghostClass: "placeholder",
       dragClass: "in-hand",

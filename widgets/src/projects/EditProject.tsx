@@ -8,6 +8,7 @@ import { open } from "../state/route";
 import type { Project } from "../state/types";
 import { ChecksEditor } from "./ChecksEditor";
 import { GrantsEditor, tidyGrants } from "./GrantsEditor";
+import { PolicyEditor } from "./PolicyEditor";
 import { Trial, type TrialResult } from "./Trial";
 import "./projects.css";
 
@@ -43,7 +44,14 @@ function CommandsForm({ project, notes }: { project: Project; notes?: string[] }
       .filter((check) => check.command.trim())
       .map((check) => ({ ...check, paths: check.paths.filter(Boolean) }));
     const grants = tidyGrants(draft.grants);
-    await call("edit_project", { name, branch: draft.branch.trim(), setup: draft.setup, checks, grants });
+    await call("edit_project", {
+      name,
+      branch: draft.branch.trim(),
+      setup: draft.setup,
+      checks,
+      grants,
+      policy: draft.policy,
+    });
   };
   const saveAndClose = async () => {
     await save();
@@ -80,6 +88,11 @@ function CommandsForm({ project, notes }: { project: Project; notes?: string[] }
         mono
       />
       <ChecksEditor checks={draft.checks} onChange={(checks) => change({ checks })} />
+      <PolicyEditor
+        policy={draft.policy}
+        onGitHub={Boolean(project.github)}
+        onChange={(policy) => change({ policy })}
+      />
       <GrantsEditor grants={draft.grants} onChange={(grants) => change({ grants })} />
       {trial && <Trial project={name} result={trial} />}
       <Problem text={error} />

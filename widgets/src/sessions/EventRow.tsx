@@ -5,18 +5,22 @@ import {
   CircleX,
   FileText,
   FlaskConical,
+  GitMerge,
   GitPullRequest,
+  GraduationCap,
   Info,
   type LucideIcon,
   MessageSquare,
   OctagonAlert,
   Pencil,
+  RefreshCw,
   Search,
 } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { memo } from "preact/compat";
 import { clock, stageName } from "../shared/format";
 import { Markdown, WithCode } from "../shared/Markdown";
+import { SafeLink } from "../shared/SafeLink";
 import type { RunEvent } from "../state/types";
 import { Clipped, Patch, Terminal } from "./Output";
 
@@ -36,7 +40,7 @@ function Body({ event }: { event: RunEvent }) {
       return (
         <h2>
           {stageName(text)}
-          {text === "implement" && `, cycle ${event.cycle}`}
+          {(text === "implement" || (text === "revise" && event.cycle > 1)) && `, cycle ${event.cycle}`}
           <time>{clock(event.at)}</time>
         </h2>
       );
@@ -100,6 +104,10 @@ const NOTICES: Record<string, [LucideIcon, string]> = {
   paused: [CirclePause, "box warn"],
   stopped: [CirclePause, "box"],
   blocked: [OctagonAlert, "box bad"],
+  waiting: [CirclePause, "box warn"],
+  revision: [RefreshCw, "box"],
+  lessons: [GraduationCap, ""],
+  merged: [GitMerge, "box good"],
   published: [GitPullRequest, "box good"],
 };
 
@@ -111,13 +119,7 @@ function Notice({ event: { kind, text, data } }: { event: RunEvent }) {
   return (
     <Line icon={icon} tone={tone}>
       {lead && <b>{lead}</b>}
-      {data.url && /^https?:/.test(data.url) ? (
-        <a href={data.url} target="_blank" rel="noreferrer">
-          {text}
-        </a>
-      ) : (
-        <WithCode text={text} />
-      )}
+      {data.url ? <SafeLink to={data.url}>{text}</SafeLink> : <WithCode text={text} />}
       {data.until && ` Waiting until ${clock(data.until)}.`}
     </Line>
   );

@@ -8,11 +8,11 @@ interface Props {
   title: ComponentChildren;
   label: string;
   actions?: ComponentChildren;
-  drawer?: boolean;
+  shape?: "modal" | "drawer" | "wide";
   children: ComponentChildren;
 }
 
-export function Dialog({ title, label, actions, drawer, children }: Props) {
+export function Dialog({ title, label, actions, shape = "modal", children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     dialog.current?.showModal();
@@ -21,10 +21,10 @@ export function Dialog({ title, label, actions, drawer, children }: Props) {
   return (
     <dialog
       ref={dialog}
-      class={drawer ? "drawer" : "modal"}
+      class={shape}
       aria-label={label}
       onClose={() => open(null)}
-      onMouseDown={(event) => drawer && event.target === dialog.current && open(null)}
+      onMouseDown={(event) => shape === "drawer" && event.target === dialog.current && open(null)}
     >
       <header>
         <h2>{title}</h2>

@@ -12,6 +12,7 @@ export const lastEventIds = signal(new Map<number, number>());
 export const doing = signal(new Map<number, string>());
 export const cloning = signal<{ project: string; phase: string; percent: number } | null>(null);
 export const trying = signal<{ project: string; command: string } | null>(null);
+export const lessonChanges = signal(0);
 export const snapshots = signal(0);
 
 export const currentProject = computed(() => projects.value.find(({ name }) => name === route.value.project));
@@ -84,6 +85,7 @@ function apply(change: Change): void {
   } else if (change.type === "trial") {
     trying.value = change;
   }
+  if (change.type === "lessons" || change.type === "snapshot") lessonChanges.value++;
   if ("projects" in change) projects.value = change.projects;
   if ("status" in change) status.value = change.status;
 }

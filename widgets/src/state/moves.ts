@@ -27,7 +27,8 @@ export async function drop(id: number, column: ColumnId, before: Card | undefine
   hoped.value = hope;
   sprungBack.value = null;
   try {
-    await call("move_ticket", { id, column, before: before?.id ?? 0 });
+    const moved = await call<Card>("move_ticket", { id, column, before: before?.id ?? 0 });
+    if (moved.column !== column && moved.notice) throw new Error(moved.notice);
     // The reply can overtake the change that it caused.
     await new Promise((resolve) => setTimeout(resolve, 500));
   } catch (error) {

@@ -1,15 +1,17 @@
 import { signal } from "@preact/signals";
 
+const VIEWS = ["board", "sessions", "lessons"] as const;
+
 /** Kept in the address, so that a reload stays in place. */
 interface Route {
-  view: "board" | "sessions";
+  view: (typeof VIEWS)[number];
   ticket: number | null;
   project: string | null;
 }
 
 export type Overlay =
   | { name: "new-ticket"; column: "backlog" | "todo" }
-  | { name: "ticket"; id: number }
+  | { name: "ticket" | "review" | "merge" | "open-pull"; id: number }
   | { name: "add-project" }
   | { name: "project"; project: string; notes?: string[] }
   | { name: "settings" };
@@ -17,7 +19,7 @@ export type Overlay =
 const address = new URLSearchParams(location.hash.slice(1));
 
 export const route = signal<Route>({
-  view: address.get("view") === "sessions" ? "sessions" : "board",
+  view: VIEWS.find((view) => view === address.get("view")) ?? "board",
   ticket: Number(address.get("ticket")) || null,
   project: address.get("project"),
 });
@@ -27,7 +29,7 @@ export function go(change: Partial<Route>): void {
   const { view, ticket, project } = { ...route.peek(), ...change };
   route.value = { view, ticket, project };
   const parts = new URLSearchParams();
-  if (view === "sessions") parts.set("view", view);
+  if (view !== "board") parts.set("view", view);
   if (view === "sessions" && ticket) parts.set("ticket", String(ticket));
   if (project) parts.set("project", project);
   history.replaceState(null, "", location.pathname + location.search + (parts.size ? `#${parts}` : ""));

@@ -1,3 +1,5 @@
+import type { Policy, Published, Review } from "./review-types";
+
 export const COLUMNS = {
   backlog: "Backlog",
   todo: "To Do",
@@ -22,7 +24,7 @@ export interface Card {
   column: ColumnId;
   position: number;
   cancelled: boolean;
-  activity: "queued" | "running" | "paused" | null;
+  activity: "queued" | "running" | "paused" | "waiting" | null;
   paused_until: number | null;
   pause_reason: string | null;
   run_id: number | null;
@@ -33,6 +35,9 @@ export interface Card {
   pr_url: string | null;
   proof: Proof | null;
   cost_usd: number;
+  review: Review | null;
+  revising: boolean;
+  notice: string | null;
 }
 
 export interface Evidence {
@@ -63,6 +68,10 @@ export interface Ticket extends Card {
   evidence: Evidence | null;
   findings: { severity: string; path: string; line: number | null; text: string }[];
   handoff: Record<string, string>;
+  doubts: string[];
+  published: Published[];
+  revision_under_way: number | null;
+  lessons: { id: number; text: string }[];
 }
 
 export interface Check {
@@ -91,6 +100,7 @@ export interface Project {
   setup: string;
   checks: Check[];
   grants: Grants;
+  policy: Policy;
   notes?: string[];
 }
 
@@ -140,6 +150,7 @@ export type Change =
   | { type: "snapshot"; cards: Card[]; projects: Project[]; status: Status }
   | { type: "cards"; cards: Card[] }
   | { type: "projects"; projects: Project[] }
+  | { type: "lessons"; project: string }
   | { type: "status"; status: Status }
   | { type: "cloning"; project: string; phase: string; percent: number }
   | { type: "trial"; project: string; command: string }

@@ -7,14 +7,20 @@ import { go, open } from "../state/route";
 import { COLUMNS } from "../state/types";
 import { TicketFields, type TicketText, toArguments } from "./TicketFields";
 
-const BLANK: TicketText = { title: "", description: "", criteria: "", kind: "change" };
+const BLANK: TicketText & { base: string } = {
+  title: "",
+  description: "",
+  criteria: "",
+  kind: "change",
+  base: "",
+};
 
 export function NewTicket({ column }: { column: "backlog" | "todo" }) {
   const { draft, change, discard } = useDraft("new-ticket", BLANK);
   const [project, setProject] = useState((currentProject.value ?? projects.value[0])?.name);
   const { busy, error, submit } = useAction();
   const add = async () => {
-    await call("add_ticket", { ...toArguments(draft), project, column });
+    await call("add_ticket", { ...toArguments(draft), project, column, base: draft.base.trim() });
     discard();
     open(null);
     go(currentProject.value ? { view: "board", project } : { view: "board" });
@@ -26,7 +32,7 @@ export function NewTicket({ column }: { column: "backlog" | "todo" }) {
         <Problem text={error} />
         <footer>
           {projects.value.length > 1 && (
-            <label class="apart row">
+            <label class="row">
               Project
               <select value={project} onChange={(event) => setProject(event.currentTarget.value)}>
                 {projects.value.map(({ name }) => (
@@ -35,6 +41,16 @@ export function NewTicket({ column }: { column: "backlog" | "todo" }) {
               </select>
             </label>
           )}
+          <label class="apart row">
+            Base
+            <input
+              type="text"
+              size={12}
+              placeholder={projects.value.find(({ name }) => name === project)?.branch}
+              value={draft.base}
+              onInput={(event) => change({ base: event.currentTarget.value })}
+            />
+          </label>
           <button type="submit" class="primary" disabled={busy}>
             Add to {COLUMNS[column]}
           </button>

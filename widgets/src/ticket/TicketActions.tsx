@@ -1,5 +1,6 @@
 import { Play } from "lucide-preact";
 import { RunControls } from "../board/RunControls";
+import { NextStep } from "../review/NextStep";
 import { Problem } from "../shared/Field";
 import { useAction } from "../shared/hooks";
 import { call } from "../state/board";
@@ -32,7 +33,13 @@ export function TicketActions({ ticket }: { ticket: Ticket }) {
           </button>
         )}
         <RunControls card={ticket} withLabels />
-        {ticket.proof === "stale" && (
+        <NextStep card={ticket} />
+        {ticket.revising && ticket.activity !== "running" && !ticket.blocked_reason && (
+          <button type="button" onClick={() => act("drop_revision")}>
+            Drop this revision
+          </button>
+        )}
+        {ticket.proof === "stale" && ticket.review?.state !== "merged" && (
           <button type="button" class="primary" onClick={() => act("move_ticket", { column: "in_progress" })}>
             <Play size={13} /> Run again
           </button>

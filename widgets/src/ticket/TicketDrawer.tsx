@@ -1,10 +1,12 @@
-import { Activity, Pencil } from "lucide-preact";
+import { Activity, FileDiff, Pencil } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { Outcome, StateBadge } from "../board/Badges";
+import { ReviewBadges } from "../review/ReviewBadges";
+import { WorkOnIt } from "../review/WorkOnIt";
 import { Dialog } from "../shared/Dialog";
 import { dollars } from "../shared/format";
 import { Markdown, WithCode } from "../shared/Markdown";
-import { watchSession } from "../state/route";
+import { open, watchSession } from "../state/route";
 import type { Ticket } from "../state/types";
 import { EditTicket } from "./EditTicket";
 import { EvidenceView } from "./EvidenceView";
@@ -17,6 +19,11 @@ export function TicketDrawer({ id }: { id: number }) {
   const [isEditing, setEditing] = useState(false);
   const actions = ticket && !isEditing && (
     <>
+      {ticket.branch && (
+        <button type="button" class="quiet" onClick={() => open({ name: "review", id })}>
+          <FileDiff size={14} /> Changes
+        </button>
+      )}
       {(ticket.run_id || ticket.activity) && (
         <button type="button" class="quiet" onClick={() => watchSession(id)}>
           <Activity size={14} /> Session
@@ -29,7 +36,7 @@ export function TicketDrawer({ id }: { id: number }) {
   );
   return (
     <Dialog
-      drawer
+      shape="drawer"
       title={`#${id}${ticket ? ` · ${ticket.project}` : ""}`}
       label={`Ticket ${id}`}
       actions={actions}
@@ -51,12 +58,21 @@ function Details({ ticket }: { ticket: Ticket }) {
       <div class="badges">
         <StateBadge card={ticket} />
         <Outcome card={ticket} />
+        <ReviewBadges review={ticket.review} />
         <span class="badge">{ticket.kind}</span>
         {ticket.cost_usd > 0 && <span class="badge">{dollars(ticket.cost_usd)}</span>}
       </div>
       <TicketActions ticket={ticket} />
       {ticket.blocked_reason && <WayOn ticket={ticket} />}
       {ticket.pause_reason && <p class="notice">{ticket.pause_reason} It goes on by itself.</p>}
+      {[ticket.notice, ticket.review?.problem].map(
+        (text) =>
+          text && (
+            <p key={text} class="notice">
+              {text}
+            </p>
+          ),
+      )}
       {ticket.description.trim() && <Markdown text={ticket.description} />}
       <section>
         <h3>Acceptance criteria</h3>
@@ -70,6 +86,19 @@ function Details({ ticket }: { ticket: Ticket }) {
         </ol>
       </section>
       {ticket.evidence && <EvidenceView evidence={ticket.evidence} />}
+      <WorkOnIt ticket={ticket} />
+      {ticket.lessons.length > 0 && (
+        <section>
+          <h3>Lessons that it was given</h3>
+          <ul>
+            {ticket.lessons.map(({ id, text }) => (
+              <li key={id}>
+                <WithCode text={text} />
+              </li>
+            ))}
+          </ul>
+        </section>
+      )}
       {Object.keys(ticket.handoff).length > 0 && (
         <section>
           <h3>Handoff</h3>

@@ -11,7 +11,7 @@ export function WayOn({ ticket }: { ticket: Ticket }) {
   const { draft, change, discard } = useDraft(`reply-${id}`, { reply: "" });
   const { busy, error, run, submit } = useAction();
   const [reason = "", ...output] = (ticket.blocked_reason ?? "").split("\n\n");
-  const hasOutput = kind === "setup" && output.length > 0;
+  const hasOutput = (kind === "setup" || kind === "ci") && output.length > 0;
   const hasWorked = Object.keys(ticket.handoff).length > 0;
   const resume = async (args: object = {}) => {
     await call("resume_ticket", { id, reply: draft.reply, ...args });
@@ -52,12 +52,18 @@ export function WayOn({ ticket }: { ticket: Ticket }) {
           </button>
         )}
         {kind === "not_red" &&
+          !ticket.revising &&
           ["refactor", "chore"].map((other) => (
             <button key={other} type="button" onClick={() => run(() => resume({ kind: other }))}>
               Go on as a {other}
             </button>
           ))}
-        {hasWorked && kind !== "no_change" && (
+        {ticket.revising && (
+          <button type="button" onClick={() => run(() => call("drop_revision", { id }))}>
+            Drop this revision
+          </button>
+        )}
+        {hasWorked && !ticket.revising && kind !== "no_change" && (
           <button type="button" onClick={() => run(() => call("publish_draft", { id }))}>
             Publish as draft
           </button>
