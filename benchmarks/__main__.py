@@ -1,10 +1,10 @@
-"""python -m benchmarks [board] [pipeline] [cli]: print each figure beside its target, as Markdown."""
+"""python -m benchmarks [GROUP]...: print each figure beside its target, as Markdown."""
 
 import importlib
 import sys
 
 print("| Work | Measured | Target | Holds |\n|---|---|---|---|")
-for group in sys.argv[1:] or ["board", "pipeline", "cli"]:
+for group in sys.argv[1:] or ["board", "pipeline", "review", "cli"]:
     for row in importlib.import_module(f"benchmarks.{group}").measure():
         print(
             f"| {row.work} | {row.measured} | {row.target} | {'yes' if row.holds else '**no**'} |", flush=True
