@@ -87,7 +87,8 @@ def test_a_deleted_worktree_is_rebuilt_from_the_last_checkpoint(world):
 
 def test_a_persons_commits_on_the_branch_are_merged_in_and_never_pushed_over(world):
     world.project()
-    ticket = world.run(story(implement=[FIX, turn(put("more.py", "MORE = 1\n"))], review=[APPROVE] * 3))
+    ticket = world.run()
+    world.script("revise", turn(put("more.py", "MORE = 1\n")))
     first = world.push({"first.txt": "1"}, ticket["branch"])
     during = []
     world.github.before["push"] = lambda: (

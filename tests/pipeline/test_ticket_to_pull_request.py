@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from felix.demo.script import edit, proving, read, say, shell, think, write
+from felix.pipeline.pull_request import BEGIN, END
 from tests.support.stories import (
     APPROVE,
     BUGGY,
@@ -210,7 +211,7 @@ def test_text_from_a_ticket_stays_text(world):
     )
     assert hostile in world.prompts("explore")[0]
     assert "decoy contents" not in world.told_to_model()
-    body = world.github.pulls[0]["body"]
+    body = world.github.pulls[0]["body"].replace(BEGIN, "").replace(END, "")
     assert "{{ 7 * 7 }}" in body
     assert not any(live in body for live in ("<img", "<!--", "@everyone"))
     assert not list(world.root.rglob("pwned"))

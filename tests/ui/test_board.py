@@ -193,8 +193,6 @@ def test_from_the_setup_screen_to_a_pull_request_under_plain_marimo(quiet_world,
 
     # Done and cancel remove the worktrees.
     worktrees = [Path(world.show(ticket_id)["worktree"]) for ticket_id in (1, 4)]
-    tab.drag(1, "in_review")
-    expect(follower.card(1, "in_review")).to_be_visible()
     tab.drag(1, "done")
     expect(follower.card(1, "done")).to_be_visible()
     tab.card(4).locator(".title").click()

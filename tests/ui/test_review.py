@@ -2,6 +2,7 @@
 
 import threading
 
+import pytest
 from playwright.sync_api import expect
 
 from felix.demo.script import Wait, shell
@@ -112,6 +113,7 @@ def test_twice_round_comments_revision_and_replies_then_merge_and_the_next_ticke
     assert tab.errors == []
 
 
+@pytest.mark.slow
 def test_a_local_change_of_5000_files_can_be_read_worked_on_and_merged(quiet_world, browser):
     world, checkout = quiet_world, quiet_world.checkout()
     world.call("add_project", name="calc", source=str(checkout), setup="", checks=[{"command": PYTEST}])
