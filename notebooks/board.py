@@ -8,9 +8,9 @@ app = marimo.App(width="full", app_title="Felix", css_file="board.css")
 def _():
     import marimo as mo
 
+    from felix.client.shared import board_connection
     from felix.ui.link import announce_under_marimo
     from felix.ui.panel import SessionPanel
-    from felix.ui.shared import board_connection
     from felix.ui.widget import BoardWidget
 
     connection = board_connection()

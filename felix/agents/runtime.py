@@ -30,6 +30,7 @@ class Workplace:
     silence_seconds: float
     log: Log
     stop: StopSignal
+    has_guidance: Callable[[], bool]
 
 
 @dataclass(frozen=True)

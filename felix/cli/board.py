@@ -32,9 +32,9 @@ def board(host: str, port: int | None, headless: bool, as_json: bool) -> None:
 @json_option
 def demo(port: int | None, headless: bool, until_input_ends: bool, as_json: bool) -> None:
     """Try Felix on a throwaway board with a scripted model. Needs no key and no network."""
+    from felix.client.shared import board_connection
     from felix.demo.stage import demo_home, end_when_input_ends, start_tickets
     from felix.ui.serve import serve_board
-    from felix.ui.shared import board_connection
 
     with suppress(KeyboardInterrupt), demo_home(), board_connection() as connection:
         if until_input_ends:

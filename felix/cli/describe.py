@@ -28,7 +28,7 @@ PROOFS = {
     "stale": "edited since its run",
 }
 PULL_STATES = {"ready": "waits for `felix ticket pr`", "closed": "closed", "merged": "merged"}
-UNSHOWN = ("prompt", "cost")
+UNSHOWN = ("started", "prompt", "cost")
 
 
 def state(ticket: Json) -> str:

@@ -58,7 +58,7 @@ def add(name: str, source: str, github: str | None, no_trial: bool, as_json: boo
 @project_options
 def edit(name: str, as_json: bool, **options: Any) -> None:
     """Change a project. An option that is given replaces its earlier values."""
-    current = call("edit_project", name=name)
+    current = call("show_project", name=name)
     edited = call(
         "edit_project",
         name=name,

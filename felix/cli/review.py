@@ -14,9 +14,9 @@ STATES = {"waiting": "unresolved", "stranger": "no write access: accept it to ha
 
 @click.command()
 @id_argument
-@click.argument("request", default="")
+@click.argument("request", required=False)
 @json_option
-def revise(ticket_id: int, request: str, as_json: bool) -> None:
+def revise(ticket_id: int, request: str | None, as_json: bool) -> None:
     """Queue a revision: for the REQUEST if you give one, or else for the unresolved comments."""
     show(call("revise_ticket", id=ticket_id, request=request), as_json, ticket_line)
 

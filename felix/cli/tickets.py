@@ -118,6 +118,15 @@ def resume(ticket_id: int, as_json: bool, **given: Any) -> None:
 
 @ticket.command()
 @id_argument
+@click.argument("text")
+@json_option
+def guide(ticket_id: int, text: str, as_json: bool) -> None:
+    """Tell a running ticket's agent something, without stopping it."""
+    show(call("guide_ticket", id=ticket_id, text=text), as_json, ticket_line)
+
+
+@ticket.command()
+@id_argument
 @base_option
 @json_option
 def restart(ticket_id: int, base: str | None, as_json: bool) -> None:

@@ -88,6 +88,8 @@ class Connection:
                     batch = [self.call("snapshot")]
                     epoch, number = batch[0]["epoch"], batch[0]["number"]
                     yield batch
+                elif self._role is Role.VISITOR and not Ownership(self.home).owner_port():
+                    self._closed.wait(TAKEOVER_POLL_SECONDS)  # With no owner, nothing runs.
                 elif (batch := self.call("watch", epoch=epoch, after=number)) is None:
                     epoch = None
                 elif batch:

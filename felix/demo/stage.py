@@ -12,6 +12,7 @@ from pathlib import Path
 
 from felix.client.connection import Connection
 from felix.demo.model import KEY, ScriptedModel
+from felix.demo.past import add_synthetic_past
 from felix.demo.tickets import TICKETS
 from felix.git.clone import FALLBACK_IDENTITY
 from felix.git.runner import Git
@@ -45,16 +46,21 @@ def start_tickets(connection: Connection) -> None:
     source = _sample_repository(connection.home.data.parent / "shop")
     test = "python -m pytest -q --tb=short"
     connection.call("add_project", name="shop", source=str(source), setup="", checks=[{"command": test}])
-    for ticket in TICKETS:
-        added = connection.call(
+    added = [
+        connection.call(
             "add_ticket",
-            title=ticket.title,
-            description=ticket.description,
-            criteria=ticket.criteria,
+            title=each.title,
+            description=each.description,
+            criteria=each.criteria,
             column="todo",
         )
+        for each in TICKETS
+    ]
+    assert connection.engine is not None
+    add_synthetic_past(connection.engine.store)
+    for ticket, card in zip(TICKETS, added, strict=True):
         if ticket.starts:
-            connection.call("move_ticket", id=added["id"], column="in_progress")
+            connection.call("move_ticket", id=card["id"], column="in_progress")
 
 
 def end_when_input_ends() -> None:

@@ -1,8 +1,11 @@
 from enum import StrEnum
-from typing import Any, Protocol, TypedDict
+from typing import Annotated, Any, Protocol, TypedDict
+
+from pydantic import BaseModel, ConfigDict, Field
 
 
 class EventKind(StrEnum):
+    STARTED = "started"
     STAGE = "stage"
     PROMPT = "prompt"
     THINKING = "thinking"
@@ -42,6 +45,23 @@ class Event(TypedDict):
     kind: str
     text: str
     data: dict[str, Any]
+
+
+EventId = Annotated[int, Field(ge=0, le=2**62)]
+
+
+class EventFilter(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    run_id: EventId | None = None
+    kinds: Annotated[list[EventKind], Field(min_length=1)] | None = None
+    stage: str | None = None
+    search: str = Field(default="", max_length=1000)  # In any letter case, edits' lines included.
+    since: float | None = None
+    until: float | None = None
+    folded: list[EventId] = Field(
+        default=[], max_length=200
+    )  # Stages and commands whose content is left out.
 
 
 class Log(Protocol):

@@ -1,5 +1,6 @@
 """Published work under review: its comments, its checks, and what its card shows."""
 
+import hashlib
 import time
 from collections.abc import Iterable
 from enum import StrEnum
@@ -128,6 +129,11 @@ class Comment(BaseModel):
             if self.resolved
             else "dismissed"
         )
+
+    @property
+    def digest(self) -> str:
+        """By this a reply says which comment it answers, as that comment read then."""
+        return hashlib.sha256(f"{self.id} {self.body}".encode()).hexdigest()[:8]
 
     @property
     def place(self) -> str:

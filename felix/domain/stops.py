@@ -18,19 +18,25 @@ class BlockKind(StrEnum):
     INTERNAL = "internal"
 
 
-WAY_ON = {
+_WAYS_ON = {
     BlockKind.SETUP: "Fix the cause, or edit the project's setup and checks, then resume.",
     BlockKind.QUESTION: "Reply, or edit the ticket, and the agent goes on from here.",
     BlockKind.NOT_RED: "Reply with what a failing test should show, or change the kind to refactor or chore.",
     BlockKind.NOT_GREEN: "Reply with a hint for three more cycles, start over, or publish as a draft.",
     BlockKind.REVIEW: "Reply with how to settle the findings, or publish as a draft.",
-    BlockKind.CI: "Resume, with a hint if you have one, for two more fixes. Or drop the revision.",
+    BlockKind.CI: "Resume, with a hint if you have one, for two more fixes.",
     BlockKind.NO_CHANGE: "Reply with what is missing, or cancel the ticket if nothing is.",
     BlockKind.MODEL: "Check the key in Settings, and the account's credit and limits, then resume.",
     BlockKind.CAP: "Resume to allow as much again. Settings changes the cap.",
     BlockKind.PUBLISH: "The work is kept. Fix the cause, then resume.",
     BlockKind.INTERNAL: "The work is kept. Resume to try this step again, or start over.",
 }
+
+
+def way_on(kind: BlockKind, *, revising: bool) -> str:
+    if revising and kind in (BlockKind.NOT_RED, BlockKind.NOT_GREEN, BlockKind.REVIEW, BlockKind.NO_CHANGE):
+        return "Reply with a hint for three more cycles, or drop the revision."
+    return _WAYS_ON[kind] + " Or drop the revision." * revising
 
 
 class Stop(Exception):
@@ -71,6 +77,10 @@ class Collides(Stop):
         super().__init__(reason)
         self.reason = reason
         self.tickets = tickets
+
+
+class Guided(Stop):
+    """A person has something to say to the agent, whose turn then goes on."""
 
 
 class Interrupted(Stop):

@@ -102,6 +102,7 @@ class Ticket(BaseModel):
     proof: Proof | None = None
     review: Review | None = None  # Set once its branch is pushed.
     revising: bool = False
+    guidance: list[str] = []  # Sent to its run, and not yet taken up.
     notice: str | None = None
     cost_usd: float = 0
     created_at: float = Field(default_factory=time.time)

@@ -9,13 +9,14 @@ from felix.domain.errors import FelixError
 from felix.domain.events import EventKind
 from felix.domain.review import PullState, Review
 from felix.domain.runs import RunStatus
-from felix.domain.stops import WAY_ON, Blocked, BlockKind, Collides, Interrupted, Paused, Stop, StopSignal
+from felix.domain.stops import Blocked, BlockKind, Collides, Interrupted, Paused, Stop, StopSignal, way_on
 from felix.domain.tickets import Activity, Ticket
 from felix.engine.commands.settings import publish_status
 from felix.engine.jobs import make_job
 from felix.pipeline.job import Job
 from felix.pipeline.progress import Progress, Step
 from felix.pipeline.pull_request import proposal_of
+from felix.pipeline.redirect import take_reply
 from felix.pipeline.run import run_pipeline
 
 if TYPE_CHECKING:
@@ -40,6 +41,9 @@ class Attempt:
             self._ticket.run_id = self._run.id
         self._earlier_runs_usd = self._ticket.cost_usd - self._run.cost_usd
         self._progress = Progress.model_validate(self._run.progress)
+        if self._ticket.guidance:
+            engine.guided.add(ticket_id)
+        self._log(EventKind.STARTED, "Started.", queued_at=self._ticket.queued_at)
 
     def carry_out(self) -> None:
         ending: Stop | None = None
@@ -47,7 +51,7 @@ class Attempt:
             self._job = make_job(
                 self._engine, self._ticket, self._progress, self._stop, self._log, self._save
             )
-            run_pipeline(self._job)
+            run_pipeline(self._job, self._take_guidance)
         except Paused as pause:
             ending = self._unless_out_of_patience(pause)
         except Stop as stop:
@@ -85,6 +89,17 @@ class Attempt:
             self._checkpoint(ticket)
             self._engine.store.runs.save(self._run)
 
+    def _take_guidance(self) -> None:
+        """It leaves the ticket and enters the checkpoint in one transaction, so a crash cannot lose it."""
+        if self._ticket.id in self._engine.guided:
+            with self._engine.board.editing(self._ticket.id, "felix") as ticket:
+                for text in ticket.guidance:
+                    take_reply(self._progress, text)
+                ticket.guidance = []
+                self._checkpoint(ticket)
+                self._engine.store.runs.save(self._run)
+                self._engine.guided.discard(ticket.id)
+
     def _checkpoint(self, ticket: Ticket) -> None:
         progress, run = self._progress, self._run
         run.cost_usd = progress.cost_usd
@@ -109,7 +124,8 @@ class Attempt:
         if old and (old.state, old.proven) == (state, commit):
             return old
         proposal = proposal_of(progress, job.ticket, job.project)
-        kept = {"approval", "ci_seen_on", "waiting", "from_strangers", "unsubmitted", "version"}
+        is_same_pull = old is not None and old.state is PullState.OPEN
+        kept = {"ci_seen_on", "waiting", "from_strangers", "unsubmitted", "version"}
         is_draft = proposal.draft if progress.pr_url else bool(progress.draft_because)
         return Review(
             state=state,
@@ -117,7 +133,8 @@ class Attempt:
             proven=commit,
             head=commit,
             hands_off=bool(progress.draft_because),
-            draft=old.draft if old and old.state is PullState.OPEN else is_draft,
+            draft=old.draft if old and is_same_pull else is_draft,
+            approval=old.approval if old and is_same_pull else None,
             **(old.model_dump(include=kept) if old else {}),
         )
 
@@ -137,7 +154,10 @@ class Attempt:
                 self._engine.board.place(ticket, Column.BLOCKED)
                 ticket.blocked_kind, ticket.blocked_reason = ending.kind, self._engine.redact(ending.reason)
                 self._log(
-                    EventKind.BLOCKED, ending.reason, way_on=WAY_ON[ending.kind], blocked_kind=ending.kind
+                    EventKind.BLOCKED,
+                    ending.reason,
+                    way_on=way_on(ending.kind, revising=ticket.revising),
+                    blocked_kind=ending.kind,
                 )
             case Paused() if is_ours:
                 self._run.status = RunStatus.PAUSED
@@ -151,7 +171,8 @@ class Attempt:
                 self._run.status = RunStatus.STOPPED
                 if is_ours:
                     ticket.activity = Activity.QUEUED
-                self._log(EventKind.STOPPED, "Stopped. The work is kept, and the run can go on from here.")
+                going_on = "was no part of the merge" if ticket.is_merged else "the run can go on from here"
+                self._log(EventKind.STOPPED, f"Stopped. The work is kept, and {going_on}.")
 
     def _pause(self, ticket: Ticket, pause: Paused) -> None:
         seconds = pause.seconds or min(

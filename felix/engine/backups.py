@@ -68,6 +68,7 @@ def restore_backup(engine: "Engine", path: Path) -> Path:
                     clone = ProjectPlaces.of(engine.home, project).clone
                     read_bundle(bundle, clone, project.source, engine.closing)
             engine.store.database.replace_with(scratch / DATABASE)
+            engine.watcher.talk_seen.clear()
             engine.feed.begin_again()
     return replaced
 

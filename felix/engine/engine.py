@@ -41,6 +41,7 @@ class Engine:
         self.board = Board(self.store, self.feed)
         self.scheduler = Scheduler(self.store, self.board, self._work_on)
         self.watcher = Watcher(self)
+        self.guided: set[int] = set()  # Tickets with guidance, for their runs to notice without a query.
         self._has_sandbox = False
         self._requeue_interrupted()
 
@@ -60,6 +61,7 @@ class Engine:
 
     def close(self) -> None:
         self.closing.set()
+        self.store.history.interrupt()
         self.scheduler.close()
         self.watcher.close()
         self.on_close.close()

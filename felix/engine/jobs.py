@@ -51,6 +51,7 @@ def make_job(
         lessons=ProjectLessons(engine, ticket.project),
         claim_files=lambda paths: _claim_files(engine, ticket.id, paths, anyway=progress.may_collide),
         answer_on_board=lambda comment: _answer_on_board(engine, ticket.id, comment),
+        has_guidance=lambda: ticket.id in engine.guided,
         stop=stop,
         log=log,
         store_progress=save,

@@ -82,9 +82,12 @@ class Clone:
                 self.git.with_settings(source.credentials)("fetch", *options, "--", source.url, *refspecs)
             return self.remote_branches()
 
-    def push(self, upstream: Upstream, commit: str, branch: str) -> None:
+    def push(self, upstream: Upstream, commit: str, branch: str, expected: str | None = None) -> None:
+        """Only ever forwards. With `expected`, a branch that someone has wound back is refused too."""
+        is_forwards = expected is not None and self.contains(commit, expected)
+        lease = [f"--force-with-lease=refs/heads/{branch}:{expected}"] if is_forwards else []
         git = self.git.with_settings(upstream.credentials)
-        git("push", "-q", "--no-follow-tags", "--", upstream.url, f"{commit}:refs/heads/{branch}")
+        git("push", "-q", "--no-follow-tags", *lease, "--", upstream.url, f"{commit}:refs/heads/{branch}")
 
     def set_ref(self, ref: str, commit: str) -> None:
         self.git("update-ref", ref, commit)
@@ -114,6 +117,13 @@ class Clone:
         if not tree:
             raise GitError(f"{theirs[:7]} cannot be merged into the ticket's work.")
         return Merge(tree, [path for path in conflicts if path])
+
+    def replay(self, tree: str, made_on: str, onto: str) -> Merge:
+        """The change from `made_on` to `tree`, made on `onto` in its place."""
+        ours, theirs = (
+            self.commit(each, [made_on], "Replay\n", FALLBACK_IDENTITY) for each in (tree, self.tree_of(onto))
+        )
+        return self.merge(ours, theirs)
 
     def files(self, tree: str) -> list[str]:
         return self.git.paths("ls-tree", "-r", "--name-only", tree)

@@ -11,7 +11,7 @@ from felix.domain.review import Comment, Origin
 from felix.github.session import GitHubUnavailable, Json, Pull, pages, session
 
 # Felix and the reviewer may share an account, so a reply is known by this last line.
-_MARK = re.compile(r"\n<!-- felix:(\S+) -->\s*\Z")
+_MARK = re.compile(r"\n<!-- felix:(\w+)/([\w-]+)/(\d+)/([\w,]*) -->\s*\Z")
 _PAGE = "pageInfo { hasNextPage endCursor }"
 _SAID = (
     "fullDatabaseId body url createdAt isMinimized viewerDidAuthor authorAssociation author { "
@@ -37,10 +37,23 @@ REST_OF_THREAD = f"""query($id: ID!, $after: String) {{ node(id: $id) {{
 
 
 @dataclass(frozen=True)
+class Mark:
+    """Ends each of Felix's replies, unseen."""
+
+    key: str
+    thread: str
+    revision: int
+    digests: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return f"<!-- felix:{self.key}/{self.thread}/{self.revision}/{','.join(self.digests)} -->"
+
+
+@dataclass(frozen=True)
 class Talk:
     comments: list[Comment]
     unsubmitted: bool  # The token's owner has a review pending, whose drafts are left out.
-    marks: set[str]  # Of the replies that Felix has made.
+    marks: set[Mark]  # Of the replies that Felix has made.
 
 
 def read_talk(pull: Pull, *, known: Collection[tuple[str, str]] | None = None) -> Talk:
@@ -71,12 +84,12 @@ def read_talk(pull: Pull, *, known: Collection[tuple[str, str]] | None = None) -
     )
 
 
-def post_reply(pull: Pull, to: Comment, text: str, mark: str) -> None:
-    """`to` is the thread's first comment, and `mark` is `KEY/THREAD`.
+def post_reply(pull: Pull, to: Comment, text: str, mark: Mark) -> None:
+    """`to` is the thread's first comment.
 
     Through REST, because GraphQL would hide the reply in the user's pending review, if they have one.
     """
-    body = f"{text}\n<!-- felix:{mark} -->"
+    body = f"{text}\n{mark}"
     with session(pull.token, f"reply on pull request {pull.number}") as client:
         request = client.get_repo(pull.slug).get_pull(pull.number)
         try:
@@ -121,7 +134,7 @@ def _comment(node: Json, origin: Origin, prefix: str = "") -> Comment:
     body = node["body"].replace("\r\n", "\n").replace("\0", "")
     return Comment(
         id=comment_id,
-        thread=mark.partition("/")[2] if mark else comment_id,
+        thread=mark.thread if mark else comment_id,
         origin=origin,
         author="Felix" if by_felix else _login(node),
         body=(_MARK.sub("", body) if by_felix else body).strip(),
@@ -132,9 +145,9 @@ def _comment(node: Json, origin: Origin, prefix: str = "") -> Comment:
     )
 
 
-def _mark_of(node: Json) -> str | None:
+def _mark_of(node: Json) -> Mark | None:
     found = _MARK.search(node["body"]) if node["viewerDidAuthor"] else None
-    return found[1] if found else None
+    return Mark(found[1], found[2], int(found[3]), tuple(found[4].split(","))) if found else None
 
 
 def _login(node: Json) -> str:

@@ -1,5 +1,6 @@
 """A run's agents: one worker whose conversation spans the stages, and a fresh one for each review."""
 
+import time
 import uuid
 from dataclasses import asdict
 
@@ -46,7 +47,9 @@ class Agents:
             lessons = self._new_lessons(agent, str(variables.get("diff") or ""))
             prompt = job.redact(self._prompt(agent, variables | {"lessons": lessons}))
             job.log(EventKind.PROMPT, prompt)
-            self._record(agent, conversation.send(prompt, limits), lessons)
+            began = time.monotonic()
+            turn = conversation.send(prompt, limits)
+            self._record(agent, turn, time.monotonic() - began, lessons)
         report = progress.report
         if report.blocked and report.blocked.strip():
             progress.report = None
@@ -86,12 +89,12 @@ class Agents:
             )
         return lessons
 
-    def _record(self, agent: Agent, turn: Turn, lessons: list[Lesson]) -> None:
+    def _record(self, agent: Agent, turn: Turn, seconds: float, lessons: list[Lesson]) -> None:
         job, progress = self._job, self._job.progress
         stage, cost = progress.stage, turn.usage.cost_usd
         if cost:
             progress.cost_by_stage[stage] = progress.cost_by_stage.get(stage, 0) + cost
-            job.log(EventKind.COST, f"${cost:.4f}", **asdict(turn.usage))
+            job.log(EventKind.COST, f"${cost:.4f}", seconds=round(seconds, 2), **asdict(turn.usage))
         if cost or turn.report:
             progress.asked = agent.briefed = True
             agent.replies_told = len(progress.replies)

@@ -8,6 +8,7 @@ from felix.domain.projects import Check
 from felix.home.turns import taking_turns
 from felix.pipeline.job import Job
 from felix.proof.baseline import hides_new_failures, why_unfit
+from felix.proof.checks import Code
 from felix.proof.results import CheckResult
 
 QUICK_SUITE_SECONDS = 15
@@ -34,7 +35,7 @@ def baseline(job: Job, check: Check, *, afresh: bool = False, announce: bool = F
                     EventKind.CHECK, f"{purpose}: {result.summary} (known)", check=check.label, ok=result.ok
                 )
         else:
-            result = job.checks.run(check, job.clone.tree_of(work.baseline), purpose)
+            result = job.checks.run(check, job.clone.tree_of(work.baseline), "base", purpose)
             # A broken environment may be mended without any change to the key.
             if not why_unfit(check, result, work.base_branch) and not hides_new_failures(check, result):
                 job.baselines.put(key, job.redact.within(result.model_dump(exclude={"output", "messages"})))
@@ -47,8 +48,10 @@ def is_slow(job: Job, check: Check) -> bool:
     return baseline(job, check).seconds > QUICK_SUITE_SECONDS
 
 
-def run_check(job: Job, check: Check, tree: str, purpose: str, focus: Sequence[str] = ()) -> CheckResult:
-    result = job.checks.run(check, tree, purpose, focus if is_slow(job, check) else ())
+def run_check(
+    job: Job, check: Check, tree: str, code: Code, purpose: str, focus: Sequence[str] = ()
+) -> CheckResult:
+    result = job.checks.run(check, tree, code, purpose, focus if is_slow(job, check) else ())
     # A check that named its tests before cannot get by with an exit status now.
     result.per_test |= baseline(job, check).per_test
     return result

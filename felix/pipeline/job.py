@@ -56,6 +56,7 @@ class Job:
     lessons: LessonBook
     claim_files: Callable[[list[str]], None]  # Raises Collides.
     answer_on_board: Callable[[Comment], None]
+    has_guidance: Callable[[], bool]
     stop: StopSignal
     log: Log
     store_progress: Callable[[], None]
@@ -94,7 +95,7 @@ class Job:
 
     @cached_property
     def checks(self) -> CheckRunner:
-        return CheckRunner(self.sandbox, self.worktree)
+        return CheckRunner(self.sandbox, self.worktree, lambda: self.progress.tests.names)
 
     @property
     def github(self) -> str | None:

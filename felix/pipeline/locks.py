@@ -29,10 +29,12 @@ def restore_locked_tests(job: Job) -> str | None:
 def why_no_longer_red(job: Job, judged: str, tree: str, claims: list[CriterionTests]) -> str | None:
     """Run a revision's tests on the old code. If they still show the change, they are locked anew."""
     tests = job.progress.tests
-    if tests.old_code is None:
+    if tests.old_code is None or tests.before_writing:
         return None
     revised = tests.model_copy(deep=True)
-    kept = [old for old in tests.claims if all(old.criterion != new.criterion for new in claims)]
+    for claim in revised.claims:
+        claim.tests = [name for name in claim.tests if not tests.is_retired(name)]
+    kept = [old for old in revised.claims if all(old.criterion != new.criterion for new in claims)]
     revised.claims = sorted([*kept, *claims], key=lambda claim: claim.criterion)
     revised.red.must_pass = [test for test in tests.red.must_pass if not tests.is_retired(test)]
     written = job.changed_paths(judged, tree)

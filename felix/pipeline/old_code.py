@@ -81,7 +81,7 @@ def run_on_old_code(job: Job, old_code: str, purpose: str, names: Sequence[str] 
     checks = [check for check in job.project.checks if check.role == "tests"]
     paths = [*job.changed_paths(job.work.baseline, old_code), *named_files(job, names)]
     return [
-        run_check(job, check, old_code, purpose, named_files(job, names))
+        run_check(job, check, old_code, "old", purpose, named_files(job, names))
         for check in touched(checks, paths) or checks
     ]
 

@@ -58,7 +58,10 @@ class Work(BaseModel):
     provisioned: list[str] = []
     set_up_for: str | None = None
     had_hooks: bool = False
+    remote_tip: str | None = None  # The branch as the remote last had it.
     conflicts: list[str] = []
+    to_decide: list[str] = []  # Conflicts that leave no marker, of which the agent has yet to hear.
+    decided: list[str] = []
     message: str | None = None
     passed: str | None = None  # The tree that passed the checks.
     reviewed: str | None = None  # The patch id of the change that passed review.

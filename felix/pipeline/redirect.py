@@ -1,6 +1,7 @@
 """How a person changes the course of a run that has stopped."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from felix.domain.columns import Kind
 from felix.domain.review import Thread
@@ -13,6 +14,10 @@ REVISED = {
     *("brief", "work", "tests", "cycle", "context", "replies", "remarks"),
     *("evidence", "findings", "pr_title", "pr_description", "draft_because"),
 }
+
+
+def revisable_state(progress: Progress) -> dict[str, Any]:
+    return progress.model_dump(mode="json", include=REVISED)
 
 
 def take_reply(progress: Progress, reply: str, about: str = "") -> None:
@@ -31,7 +36,7 @@ def begin_revision(
     revision = progress.revision = Revision(
         number=progress.revisions_begun,
         cause=cause,
-        before=progress.model_dump(mode="json", include=REVISED),
+        before=revisable_state(progress),
         threads=list(threads),
         request=request,
     )
@@ -39,7 +44,14 @@ def begin_revision(
     progress.cycle, progress.draft_because, progress.feedback = 0, None, None
     progress.grant_attempts()
     progress.remarks += [
-        Remark(author=each.author, text=each.body, about=each.place, url=each.url, thread=thread.id)
+        Remark(
+            author=each.author,
+            text=each.body,
+            about=each.place,
+            hunk=each.hunk,
+            url=each.url,
+            thread=thread.id,
+        )
         for thread in threads
         for each in thread.asks
         if each.can_write
@@ -52,14 +64,12 @@ def begin_revision(
 def drop_revision(progress: Progress) -> None:
     """Back to what was last pushed. The worktree must be put back too, if anything has changed in it."""
     assert progress.revision is not None
-    is_pushed = progress.published[-1].number == progress.revision.number
-    if not is_pushed:
-        if progress.revision.judged or progress.revision.changed:
-            progress.worker = Agent()  # It would remember work that is gone.
-        before = Progress.model_validate(progress.revision.before)
-        for name in REVISED:
-            setattr(progress, name, getattr(before, name))
-        progress.worker.replies_told = min(progress.worker.replies_told, len(progress.replies))
+    if progress.revision.judged or progress.revision.changed:
+        progress.worker = Agent()  # It would remember work that is gone.
+    before = Progress.model_validate(progress.revision.before)
+    for name in REVISED:
+        setattr(progress, name, getattr(before, name))
+    progress.worker.replies_told = min(progress.worker.replies_told, len(progress.replies))
     progress.revision = progress.feedback = None
     progress.go_to(Step.FINISHED)
 

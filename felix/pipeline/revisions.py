@@ -54,5 +54,6 @@ class Remark(BaseModel):
     author: str
     text: str
     about: str = ""
+    hunk: str | None = None
     url: str | None = None
     thread: str | None = None

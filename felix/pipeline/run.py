@@ -1,9 +1,10 @@
 """The pipeline. Each step does its work and names the one that follows."""
 
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 
 from felix.domain.events import EventKind
+from felix.domain.stops import Guided
 from felix.pipeline.agents import Agents
 from felix.pipeline.job import Job
 from felix.pipeline.progress import Step
@@ -38,7 +39,7 @@ STEPS: dict[Step, Callable[[Job, Agents], Step]] = {
 }
 
 
-def run_pipeline(job: Job) -> None:
+def run_pipeline(job: Job, take_guidance: Callable[[], None]) -> None:
     """Go on from the checkpoint until the ticket is published. Raises a Stop if it cannot be."""
     progress = job.progress
     if follow_ticket(progress, job.ticket):
@@ -50,11 +51,13 @@ def run_pipeline(job: Job) -> None:
         at_any_end.callback(job.keep_trees)
         while progress.step is not Step.FINISHED:
             job.stop.check()
+            take_guidance()
             if progress.step in (Step.IMPLEMENT, Step.REVISE) and not progress.cycle_begun:
                 progress.cycle, progress.cycle_begun = progress.cycle + 1, True
             job.save()
             if announced != (announced := (progress.stage, max(1, progress.cycle))):
                 job.log(EventKind.STAGE, progress.stage)
-            progress.go_to(STEPS[progress.step](job, agents))
+            with suppress(Guided):
+                progress.go_to(STEPS[progress.step](job, agents))
             job.work.tree = job.worktree.snapshot()
             job.save()

@@ -7,12 +7,15 @@ from contextlib import contextmanager
 from felix.domain.errors import FelixError
 from felix.domain.events import EventKind
 from felix.domain.stops import Blocked, BlockKind, Paused
+from felix.git.clone import Merge
 from felix.git.runner import GitError
 from felix.github.session import GitHubUnavailable
 from felix.pipeline.job import Job
 from felix.pipeline.provision import bring_large_files, bring_submodules
 from felix.pipeline.remote import explain
+from felix.pipeline.templates import render
 
+MARKER = re.compile(r"^<{7} [0-9a-f]{40}", re.MULTILINE)
 OUTAGE = re.compile(
     r"Could not resolve host|Failed to connect|Connection (timed out|refused|reset)|Operation too slow"
     r"|returned error: (5\d\d|429)|HTTP (5\d\d|429)|Empty reply from server|Network is unreachable"
@@ -40,31 +43,68 @@ def merge_upstream(job: Job, *, with_base: bool = True) -> None:
     work, clone = job.work, job.clone
     with reaching_remote(f"fetch from {job.upstream.url}"):
         tips = clone.fetch(job.upstream, work.base_branch, job.fork)
-    for branch in (work.branch, work.base_branch) if with_base else (work.branch,):
-        if (tip := tips.get(branch)) is None:
-            continue
-        if tip in work.parents or tip not in clone.independent([*work.parents, tip]):
-            # Someone may have merged the base into the branch themselves.
-            work.base = tip if branch == work.base_branch else work.base
-            continue
+    _take_own_branch(job, tips.get(work.branch))
+    if with_base:
+        _merge(job, work.base_branch, tips[work.base_branch])
+
+
+def _take_own_branch(job: Job, tip: str | None) -> None:
+    work, clone, known = job.work, job.clone, job.work.remote_tip
+    if tip and known and tip != known and not clone.contains(tip, known):
+        # Merging would bring back whatever was taken out, which may be a secret.
+        job.log(EventKind.NOTE, f"Someone has rewritten {work.branch}. The work goes on from their version.")
         bring_large_files(job, tip)
-        ours = clone.commit(job.worktree.snapshot(), work.parents, f"Ticket {job.ticket.id}\n", job.identity)
-        merge = clone.merge(ours, tip)
-        job.worktree.restore(merge.tree)
-        work.tree, work.parents = merge.tree, clone.independent([*work.parents, tip])
+        merge = clone.replay(job.worktree.snapshot(), made_on=known, onto=tip)
+        unpushed_base = [] if clone.contains(known, work.base) else [work.base]
+        _adopt(job, merge, [tip, *unpushed_base], work.branch, tip)
+    elif tip:
+        _merge(job, work.branch, tip)
+    work.remote_tip = tip
+
+
+def _merge(job: Job, branch: str, tip: str) -> None:
+    work, clone = job.work, job.clone
+    if tip in work.parents or tip not in clone.independent([*work.parents, tip]):
+        # Someone may have merged the base into the branch themselves.
         work.base = tip if branch == work.base_branch else work.base
-        work.conflicts += merge.conflicts
-        job.worktree.point_at(work.parents[0])
-        tests = job.progress.tests
-        tests.locked = [path for path in tests.locked if path not in merge.conflicts]
-        tests.locked_in = tests.locked_in and merge.tree
-        job.log(EventKind.NOTE, f"Merged new commits from {branch} ({tip[:7]}).")
-        job.save()
-        bring_submodules(job)
-        job.sandbox.run(f"git reset -q {work.parents[0]}", by="felix", timeout=120)
+        return
+    bring_large_files(job, tip)
+    ours = clone.commit(job.worktree.snapshot(), work.parents, f"Ticket {job.ticket.id}\n", job.identity)
+    _adopt(job, clone.merge(ours, tip), [*work.parents, tip], branch, tip)
+    job.log(EventKind.NOTE, f"Merged new commits from {branch} ({tip[:7]}).")
+
+
+def _adopt(job: Job, merge: Merge, parents: list[str], branch: str, tip: str) -> None:
+    work, clone, tests = job.work, job.clone, job.progress.tests
+    job.worktree.restore(merge.tree)
+    work.tree, work.parents = merge.tree, clone.independent(parents)
+    if branch == work.base_branch:
+        work.base = tip
+    else:
+        work.remote_tip = tip
+    for path in merge.conflicts:
+        if MARKER.search(clone.read(merge.tree, path)):
+            work.conflicts.append(path)
+        else:
+            did = "changed" if clone.resolve(f"{tip}:{path}") else "deleted or moved"
+            work.to_decide.append(f"{branch} ({tip[:10]}) {did} {path}, which this ticket also changed")
+            work.reviewed = None
+    job.worktree.point_at(work.parents[0])
+    tests.locked = [path for path in tests.locked if path not in merge.conflicts]
+    tests.locked_in = tests.locked_in and merge.tree
+    job.save()
+    bring_submodules(job)
+    job.sandbox.run(f"git reset -q {work.parents[0]}", by="felix", timeout=120)
 
 
 def unresolved_conflicts(job: Job, tree: str) -> list[str]:
-    marker = re.compile(r"^<{7} [0-9a-f]{40}", re.MULTILINE)
-    job.work.conflicts = [path for path in job.work.conflicts if marker.search(job.clone.read(tree, path))]
+    job.work.conflicts = [path for path in job.work.conflicts if MARKER.search(job.clone.read(tree, path))]
     return job.work.conflicts
+
+
+def take_undecided(job: Job) -> str | None:
+    """What to tell the agent, once. Nothing can show that it chose well, so the pull request says it too."""
+    work = job.work
+    told = render("undecided", conflicts=work.to_decide) if work.to_decide else None
+    work.decided, work.to_decide = [*work.decided, *work.to_decide], []
+    return told

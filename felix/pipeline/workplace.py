@@ -26,6 +26,7 @@ def workplace(job: Job, budget_usd: float) -> Workplace:
         silence_seconds=job.settings.silence_seconds,
         log=job.log,
         stop=job.stop,
+        has_guidance=job.has_guidance,
     )
 
 

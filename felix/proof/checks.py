@@ -1,7 +1,8 @@
 """Run a project's checks against a git tree."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
 
 from felix.domain.events import EventKind
 from felix.domain.projects import Check
@@ -19,15 +20,20 @@ from felix.sandbox.sandbox import Sandbox
 
 RUNNERS: tuple[Runner, ...] = (Pytest(), Unittest(), JestLike(), NodeTest(), GoTest(), CargoTest())
 KEPT_MESSAGES = 30
-LOGGED_FAILURES = 200
+LOGGED_TESTS = 500
+Code = Literal["base", "old", "new"]  # The old code is the base with the new tests laid over it.
 
 
 @dataclass(frozen=True)
 class CheckRunner:
     sandbox: Sandbox
     worktree: Worktree
+    named: Callable[[], Sequence[str]]  # The ticket's own tests.
+    _failed: set[str] = field(default_factory=set)
 
-    def run(self, check: Check, tree: str, purpose: str, focus: Sequence[str] = ()) -> CheckResult:
+    def run(
+        self, check: Check, tree: str, code: Code, purpose: str, focus: Sequence[str] = ()
+    ) -> CheckResult:
         """The worktree is put back afterwards, so nothing that a check writes can reach a commit."""
         site = Site(self.worktree.path, self.worktree.path / check.dir, self.worktree.places.reports)
         with self.worktree.showing(tree):
@@ -74,9 +80,18 @@ class CheckRunner:
             check=check.label,
             ok=result.ok and not result.failing,
             hint=completed.hint,
-            failing=result.failing[:LOGGED_FAILURES],
+            code=code,
+            tree=tree,
+            tests=self._of_note(result),
         )
         return result
+
+    def _of_note(self, result: CheckResult) -> dict[str, Outcome]:
+        """Thousands of tests that always pass would swell every log, and say nothing."""
+        self._failed.update(result.failing)
+        own = {test: outcome for name in self.named() for test, outcome in result.cases(name).items()}
+        others = {test: outcome for test, outcome in (result.tests or {}).items() if test in self._failed}
+        return dict(list((own | others).items())[:LOGGED_TESTS])
 
     def _clean(self, site: Site) -> set[str]:
         """Python trusts bytecode whose source has the same size and second, as two quick edits can."""

@@ -84,7 +84,10 @@ class Sandbox:
         if self.confined and not result.ok and (advice := hint(result.output, access, BACKEND.SYSTEM)):
             self.log(EventKind.OUTPUT, f"{advice}\n")
             result = replace(result, output=f"{result.output}\n{advice}", hint=advice)
-        self.log(EventKind.EXIT, result.ending, ok=result.ok, seconds=round(result.seconds, 2))
+        seconds = round(result.seconds, 2)
+        self.log(
+            EventKind.EXIT, result.ending, ok=result.ok, seconds=seconds, by=by, command=shown_as or command
+        )
         return result
 
     @property

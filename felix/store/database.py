@@ -22,11 +22,13 @@ class Database:
         self.lock = threading.RLock()
         self._row_types: dict[str, str] = {}
         self._is_invalid = False
+        self.event_writes = 0  # Grows whenever what is worked out from the events may be stale.
         with self._explained():
             self._connect()
 
     def _connect(self) -> None:
         self._connection = duckdb.connect(self.path, config=SETTINGS)
+        self.event_writes += 1
         try:
             self.path.chmod(0o600)
             migrate(self._connection, self.path)
@@ -45,6 +47,7 @@ class Database:
             for table in tables:
                 self.execute(f"DELETE FROM {table}")
                 self.execute(f"INSERT INTO {table} SELECT * FROM {other}.{table}")
+            self.event_writes += 1
 
     @contextmanager
     def _attached(self, path: Path) -> Iterator[str]:
@@ -53,6 +56,11 @@ class Database:
             yield "other"
         finally:
             self.execute("DETACH other")
+
+    def cursor(self) -> duckdb.DuckDBPyConnection:
+        """Another connection, which needs no lock and sees only what is committed."""
+        with self.lock, self._explained():
+            return self._connection.cursor()
 
     def close(self) -> None:
         with self.lock:

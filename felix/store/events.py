@@ -1,7 +1,9 @@
 from collections.abc import Sequence
 
-from felix.domain.events import Event
+from felix.domain.events import Event, EventFilter
 from felix.store.database import Database, Row
+
+END = 2**62
 
 
 class Events:
@@ -12,16 +14,46 @@ class Events:
         return int(self._database.value("SELECT coalesce(max(id), 0) FROM events"))
 
     def append(self, events: Sequence[Event]) -> None:
-        self._database.insert("events", events)
+        with self._database.lock:
+            self._database.insert("events", events)
+            self._database.event_writes += 1
 
     def cost_since(self, moment: float) -> float:
         sql = """SELECT sum((data ->> 'cost_usd')::DOUBLE) FROM events WHERE "at" >= ? AND kind = 'cost'"""
         return float(self._database.value(sql, moment) or 0)
 
-    def after(self, ticket_id: int, event_id: int, limit: int, kinds: Sequence[str]) -> list[Row]:
-        sql = "SELECT * FROM events WHERE ticket_id = ? AND id > ? AND kind IN ? ORDER BY id LIMIT ?"
-        return self._database.rows(sql, ticket_id, event_id, list(kinds), limit)
+    def after(self, ticket_id: int, event_id: int, limit: int, only: EventFilter) -> list[Row]:
+        condition, values = self._where(ticket_id, only)
+        sql = f"SELECT * FROM events WHERE {condition} AND id > ? ORDER BY id LIMIT ?"
+        return self._database.rows(sql, *values, event_id, limit)
 
-    def before(self, ticket_id: int, event_id: int, limit: int, kinds: Sequence[str]) -> list[Row]:
-        sql = "SELECT * FROM events WHERE ticket_id = ? AND id < ? AND kind IN ? ORDER BY id DESC LIMIT ?"
-        return self._database.rows(sql, ticket_id, event_id, list(kinds), limit)[::-1]
+    def before(self, ticket_id: int, event_id: int, limit: int, only: EventFilter) -> list[Row]:
+        condition, values = self._where(ticket_id, only)
+        sql = f"SELECT * FROM events WHERE {condition} AND id < ? ORDER BY id DESC LIMIT ?"
+        return self._database.rows(sql, *values, event_id, limit)[::-1]
+
+    def count(self, ticket_id: int, only: EventFilter) -> int:
+        condition, values = self._where(ticket_id, only)
+        return int(self._database.value(f"SELECT count(*) FROM events WHERE {condition}", *values))
+
+    def _where(self, ticket_id: int, only: EventFilter) -> tuple[str, list[object]]:
+        conditions = {
+            "ticket_id = ?": ticket_id,
+            "run_id = ?": only.run_id,
+            "kind IN ?": only.kinds,
+            "stage = ?": only.stage,
+            '"at" >= ?': only.since,
+            '"at" <= ?': only.until,
+            "contains(lower(if(kind = 'edit', concat(text, data ->> 'patch'), text)), lower(?))": only.search
+            or None,
+        }
+        given = {sql: value for sql, value in conditions.items() if value is not None}
+        folds = [f"NOT (id > {start} AND id < {self._end_of(ticket_id, start)})" for start in only.folded]
+        return " AND ".join([*given, *folds]), list(given.values())
+
+    def _end_of(self, ticket_id: int, start: int) -> int:
+        """A command holds its output, and a stage all that it logs. How a run ended is never folded away."""
+        sql = """SELECT min(id) FROM events WHERE ticket_id = $1 AND id > $2 AND (
+                     kind IN ('stage', 'paused', 'waiting', 'stopped', 'blocked', 'published', 'merged')
+                     OR (kind != 'output' AND (SELECT kind = 'command' FROM events WHERE id = $2)))"""
+        return int(self._database.value(sql, ticket_id, start) or END)

@@ -1,6 +1,7 @@
 import time
 from typing import Any
 
+from felix.domain.errors import FelixError
 from felix.domain.runs import Run
 from felix.domain.tickets import Ticket
 from felix.store.database import Database
@@ -14,10 +15,15 @@ class Runs:
         """The ticket's current run, or a new one, which is not saved yet."""
         if ticket.run_id is not None:
             return self.get(ticket.run_id)
-        return Run(id=self._database.value("SELECT coalesce(max(id), 0) + 1 FROM runs"), ticket_id=ticket.id)
+        return Run(id=self.next_id(), ticket_id=ticket.id)
+
+    def next_id(self) -> int:
+        return int(self._database.value("SELECT coalesce(max(id), 0) + 1 FROM runs"))
 
     def get(self, run_id: int) -> Run:
-        return Run.model_validate(self._database.rows("SELECT * FROM runs WHERE id = ?", run_id)[0])
+        for row in self._database.rows("SELECT * FROM runs WHERE id = ?", run_id):
+            return Run.model_validate(row)
+        raise FelixError(f"There is no run {run_id}.")
 
     def save(self, run: Run) -> None:
         self._database.insert("runs", [run], replace=True)

@@ -4,6 +4,7 @@ from felix.domain.settings import Settings
 from felix.store.comments import Comments
 from felix.store.database import Database
 from felix.store.events import Events
+from felix.store.history.queries import History
 from felix.store.lessons import Lessons
 from felix.store.projects import Projects
 from felix.store.runs import Baselines, Runs
@@ -19,6 +20,7 @@ class Store:
         self.baselines = Baselines(self.database)
         self.comments = Comments(self.database)
         self.lessons = Lessons(self.database)
+        self.history = History(self.database)
         self.events = Events(self.database)
 
     def settings(self) -> Settings:

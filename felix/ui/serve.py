@@ -11,10 +11,10 @@ from typing import Any
 import marimo
 import uvicorn
 
+from felix.client.shared import board_connection
 from felix.domain.errors import FelixError
 from felix.server.guard import LOOPBACK, SameSiteOnly
 from felix.ui.link import single_use, unlock_link
-from felix.ui.shared import board_connection
 
 DEFAULT_PORT = 2727
 CLOSED_TAB_SECONDS = 10  # A page that comes back later reloads itself.

@@ -2,8 +2,8 @@
 
 import threading
 
-from felix.demo.script import Wait
-from tests.support.stories import BUGGY, FIX, FIXED, WRITE_TESTS, put, revision, story, turn
+from felix.demo.script import Wait, shell
+from tests.support.stories import BUGGY, CALC, FIX, FIXED, WRITE_TESTS, put, revision, story, turn
 from tests.support.world import SLUG
 
 
@@ -80,3 +80,16 @@ def test_the_base_merged_in_by_a_person_is_no_part_of_the_change(world):
     world.call("move_ticket", id=1, column="in_progress")
     assert world.settled(1)["proof"] == "proven"
     assert "NEWS" not in world.github.pulls[0]["body"]
+
+
+def test_a_conflict_that_leaves_no_marker_is_explained_checked_reviewed_and_disclosed(world):
+    world.project({**CALC, "logo.bin": "\0first"})
+    world.run(story(implement=[turn(put("calc.py", FIXED), shell("printf '\\0ours' > logo.bin"))]))
+    world.script("revise", revision())
+    tip = world.push({"logo.bin": "\0theirs"})
+    ticket = world.looked_at()
+    assert f"main ({tip[:10]}) changed logo.bin" in world.prompts("revise")[0]
+    assert (ticket["column"], world.log(1, "verdict").count("Green.")) == ("dev_complete", 2)
+    assert all(
+        "changed logo.bin" in text for text in (world.prompts("review")[1], world.github.pulls[0]["body"])
+    )

@@ -90,10 +90,18 @@ def test_a_checkout_on_another_branch_is_left_as_it_is_and_a_moved_base_is_a_dou
     assert (checkout / "calc.py").read_text() == f"{BUGGY}# Mine.\n"
 
 
-def test_a_branch_squashed_by_hand_moves_its_card_to_done(world, checkout):
-    git(checkout, "merge", "--squash", world.run()["branch"])
+def test_a_branch_squashed_by_hand_moves_its_card_to_done_and_one_that_was_only_reset_does_not(
+    world, checkout
+):
+    ticket = world.run()
+    git(checkout, "branch", "-f", ticket["branch"], "main")
     assert world.looked_at()["column"] == "dev_complete"
+    with pytest.raises(FelixError, match="no longer holds any change"):
+        world.call("merge_ticket", id=1, anyway=True)
+
+    git(checkout, "merge", "--squash", ticket["review"]["proven"])
     git(checkout, "commit", "-q", "-m", "By hand")
+    commit(checkout, {"calc.py": FIXED.replace("a + b", "b + a")})
     world.call("check_pulls")
     assert world.when(1, column="done")["review"]["state"] == "merged"
 

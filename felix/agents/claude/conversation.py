@@ -24,7 +24,7 @@ from felix.agents.claude.tools import with_tools
 from felix.agents.runtime import BudgetSpent, Turn, Usage, Workplace
 from felix.domain.events import EventKind
 from felix.domain.reports import Report
-from felix.domain.stops import Blocked, BlockKind, Interrupted, Paused, Stop
+from felix.domain.stops import Blocked, BlockKind, Guided, Interrupted, Paused, Stop
 from felix.sandbox.sandbox import Limits
 
 INTERRUPT_GRACE_SECONDS = 1.5
@@ -109,6 +109,8 @@ class ClaudeConversation:
                 self._early_stop = Interrupted()
             elif self._narrator.awaits_command:
                 self._heard_at = time.monotonic()
+            elif self._workplace.has_guidance():
+                self._early_stop = Guided()
             elif time.monotonic() - self._heard_at > (seconds := self._workplace.silence_seconds):
                 self._early_stop = Paused(
                     f"The agent was silent for {seconds:g} s.", whole_queue=False, patience=3

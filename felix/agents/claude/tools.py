@@ -51,6 +51,8 @@ def with_tools(
         assert call["hook_event_name"] == "PreToolUse"
         if workplace.stop.is_set():
             refusal: str | None = "The run is stopping."
+        elif workplace.has_guidance() and call["tool_name"] != "StructuredOutput":
+            refusal = "Not run, because a message from the ticket's author is about to arrive."
         else:
             refusal = why_refused(call["tool_name"], call["tool_input"], workplace, limits())
         return {

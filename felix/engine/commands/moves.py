@@ -3,6 +3,7 @@
 from felix.domain.columns import Column, Kind, why_not_move
 from felix.domain.errors import FelixError
 from felix.domain.events import EventKind
+from felix.domain.review import PullState
 from felix.domain.tickets import Activity, Proof, Reply, Ticket, TicketId
 from felix.engine.commands.review import revise_ticket
 from felix.engine.engine import Engine
@@ -87,6 +88,21 @@ def resume_ticket(engine: Engine, id: TicketId, reply: Reply = "", kind: Kind | 
     return ticket
 
 
+def guide_ticket(engine: Engine, id: TicketId, text: Reply) -> Ticket:
+    """The agent gets it as soon as no command is running. Work that has passed implement goes back there."""
+    with engine.board.editing(id) as ticket:
+        if not text:
+            raise FelixError("The guidance is empty.")
+        if not ticket.activity:
+            raise FelixError(f"Ticket {id} is not running. Resume it with a reply, or ask for a revision.")
+        if ticket.stage == "publish":
+            raise FelixError(f"Ticket {id} is being published. Ask for a revision when that is done.")
+        ticket.guidance = [*ticket.guidance, engine.redact(text)]
+        engine.guided.add(id)
+        engine.journal.add(ticket, EventKind.REPLY, text, guidance=True)
+    return ticket
+
+
 def publish_draft(engine: Engine, id: TicketId) -> Ticket:
     from felix.pipeline.redirect import ask_for_draft
 
@@ -98,7 +114,9 @@ def publish_draft(engine: Engine, id: TicketId) -> Ticket:
                     "Only a blocked ticket on which the agent has worked can be published as a draft."
                 )
             if progress.revision:
-                raise FelixError("Its pull request holds proven work. Finish this revision, or drop it.")
+                raise FelixError(
+                    "A revision is pushed only once it has passed. Finish this revision, or drop it."
+                )
             ask_for_draft(progress, reason)
             engine.board.enqueue(ticket)
     return ticket
@@ -114,9 +132,15 @@ def restart_ticket(engine: Engine, id: TicketId, base: str | None = None) -> Tic
     with at_rest(engine, id):
         put_away_worktree(engine, id)
         with engine.board.editing(id) as ticket:
+            left_open = ticket.review and ticket.review.state is PullState.OPEN and ticket.pr_url
             ticket.run_id = ticket.stage = ticket.branch = ticket.pr_url = ticket.proof = ticket.review = None
             ticket.cycle, ticket.touches, ticket.revising, ticket.base = 0, [], False, base or ticket.base
             engine.board.enqueue(ticket)
+            if left_open:
+                ticket.notice = (
+                    f"The earlier pull request stays open with its comments, until you close it: {left_open}"
+                )
+                engine.journal.add(ticket, EventKind.NOTE, ticket.notice)
         follow(engine, ticket)
     return ticket
 

@@ -81,6 +81,10 @@ def list_projects(engine: Engine) -> list[Project]:
     return engine.store.projects.all()
 
 
+def show_project(engine: Engine, name: str) -> Project:
+    return engine.store.projects.get(name)
+
+
 def remove_project(engine: Engine, name: str) -> Project:
     """Only a project without tickets: its clone holds their saved work."""
     with engine.board.lock:

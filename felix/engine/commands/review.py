@@ -18,11 +18,13 @@ FilePath = Annotated[str, Field(min_length=1, max_length=4096, pattern=r"^[^\x00
 ObjectId = Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
 
 
-def revise_ticket(engine: Engine, id: TicketId, request: Reply = "") -> Ticket:
+def revise_ticket(engine: Engine, id: TicketId, request: Reply | None = None) -> Ticket:
     """Continue the agent's conversation with a request, or without one, address the unresolved comments."""
     from felix.engine.review.revisions import revise_for_comments, start_revision
     from felix.pipeline.revisions import Cause
 
+    if request == "":
+        raise FelixError("The request is empty. Say what should change.")
     if request:
         return start_revision(engine, id, Cause.REQUEST, engine.redact(request))
     return revise_for_comments(engine, id)

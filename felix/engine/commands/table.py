@@ -9,15 +9,26 @@ from pydantic_core import ErrorDetails, to_jsonable_python
 
 from felix.domain.errors import FelixError
 from felix.domain.stops import Interrupted
-from felix.engine.commands import backups, demo, lessons, moves, projects, review, settings, tickets, watching
+from felix.engine.commands import (
+    backups,
+    demo,
+    history,
+    lessons,
+    moves,
+    projects,
+    review,
+    settings,
+    tickets,
+    watching,
+)
 
 if TYPE_CHECKING:
     from felix.engine.engine import Engine
 
 _HANDLERS: tuple[Callable[..., object], ...] = (
-    *(tickets.add_ticket, tickets.edit_ticket, tickets.list_tickets, tickets.show_ticket),
+    *(tickets.add_ticket, tickets.edit_ticket, tickets.list_tickets, tickets.show_ticket, tickets.show_run),
     *(moves.move_ticket, moves.start_ticket, moves.pause_ticket, moves.cancel_ticket),
-    *(moves.resume_ticket, moves.restart_ticket, moves.publish_draft),
+    *(moves.resume_ticket, moves.restart_ticket, moves.publish_draft, moves.guide_ticket),
     *(review.revise_ticket, review.drop_revision, review.check_pulls, review.merge_ticket),
     *(review.pull_proposal, review.open_pull, review.show_diff, review.show_file_diff),
     *(review.list_comments, review.add_comment, review.decide_comment),
@@ -28,10 +39,11 @@ _HANDLERS: tuple[Callable[..., object], ...] = (
         projects.try_project,
         projects.edit_project,
         projects.list_projects,
+        projects.show_project,
         projects.remove_project,
     ),
     *(settings.status, settings.set_key, settings.forget_key, settings.list_models, settings.edit_settings),
-    *(watching.snapshot, watching.watch, watching.events),
+    *(watching.snapshot, watching.watch, watching.events, watching.count_events, history.query_history),
     *(backups.backup, backups.restore, demo.start_demo),
 )
 COMMANDS = {handler.__name__: handler for handler in _HANDLERS}

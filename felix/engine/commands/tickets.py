@@ -2,7 +2,7 @@ from typing import Any, Literal
 
 from felix.domain.columns import Column, Kind
 from felix.domain.errors import FelixError
-from felix.domain.stops import WAY_ON
+from felix.domain.stops import way_on
 from felix.domain.tickets import Activity, Criteria, Description, Proof, Ticket, TicketId, Title
 from felix.engine.engine import Engine
 from felix.store.database import Row
@@ -73,7 +73,7 @@ def show_ticket(engine: Engine, id: TicketId) -> dict[str, Any]:
     brief, revision = progress.get("brief") or {}, progress.get("revision") or {}
     is_current = (brief.get("goals"), brief.get("kind")) == (ticket.goals, ticket.kind)
     return ticket.model_dump() | {
-        "way_on": ticket.blocked_kind and WAY_ON[ticket.blocked_kind],
+        "way_on": ticket.blocked_kind and way_on(ticket.blocked_kind, revising=ticket.revising),
         "evidence": (progress.get("evidence") or revision.get("before", {}).get("evidence"))
         if is_current
         else None,
@@ -86,3 +86,10 @@ def show_ticket(engine: Engine, id: TicketId) -> dict[str, Any]:
         "findings": progress.get("findings", []),
         "handoff": progress.get("context", {}),
     }
+
+
+def show_run(engine: Engine, id: TicketId) -> dict[str, Any]:
+    """Any run of a ticket, not only its latest, with its handoff files and evidence."""
+    run = engine.store.runs.get(id)
+    found = {"handoff": run.progress.get("context", {}), "evidence": run.progress.get("evidence")}
+    return run.model_dump(exclude={"progress"}) | found

@@ -4,13 +4,11 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from felix.domain.events import EventKind
+from felix.domain.events import EventFilter, EventId
 from felix.domain.tickets import TicketId
 from felix.engine.commands.settings import status
 from felix.engine.engine import Engine
 from felix.store.database import Row
-
-EventId = Annotated[int, Field(ge=0, lt=2**62)]
 
 
 def snapshot(engine: Engine) -> dict[str, Any]:
@@ -37,11 +35,15 @@ def events(
     after: EventId | None = None,
     before: EventId = 2**62,
     limit: Annotated[int, Field(ge=1, le=10_000)] = 500,
-    kinds: tuple[EventKind, ...] = tuple(EventKind),
+    only: EventFilter | None = None,
 ) -> list[Row]:
     """The first events after an id, or else the last ones before an id or the end. Oldest first."""
     engine.store.tickets.get(ticket_id)
     engine.journal.flush()
     if after is not None:
-        return engine.store.events.after(ticket_id, after, limit, kinds)
-    return engine.store.events.before(ticket_id, before, limit, kinds)
+        return engine.store.events.after(ticket_id, after, limit, only or EventFilter())
+    return engine.store.events.before(ticket_id, before, limit, only or EventFilter())
+
+
+def count_events(engine: Engine, ticket_id: TicketId, only: EventFilter) -> int:
+    return engine.store.events.count(ticket_id, only)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from felix.engine.engine import Engine
 
 LISTED_CONFLICTS = 50
+LANDINGS_TRIED = 50
 
 
 @dataclass
@@ -61,14 +62,20 @@ def read_branches(
                     fetched[base] = error
             if failure := fetched.get(base):
                 raise failure
-            head = tips.get(ticket.branch, ticket.review.head)
-            found[ticket.id] = Branch(
-                base, head, *_against_base(clone.path, head, tips[base], clone.git.stop)
-            )
+            head = tips.get(ticket.branch, ticket.review.proven)
+            found[ticket.id] = _read_branch(clone, ticket, base, head, tips[base])
         except GitError as error:
             found[ticket.id] = f"Could not test-merge it with {base}: {explain(error)}"
     _find_collisions(clone, {key: each for key, each in found.items() if isinstance(each, Branch)})
     return found
+
+
+def _read_branch(clone: Clone, ticket: Ticket, base: str, head: str, base_tip: str) -> Branch:
+    assert ticket.review is not None
+    paths, conflicts, behind = _against_base(clone.path, head, base_tip, clone.git.stop)
+    # The proven commit decides: a branch that was merely reset to its base has not been merged.
+    is_in_base = not ticket.pr_url and _has_landed(clone.path, ticket.review.proven, base_tip, clone.git.stop)
+    return Branch(base, head, paths, conflicts, behind, is_in_base)
 
 
 def _find_collisions(clone: Clone, branches: dict[int, Branch]) -> None:
@@ -84,11 +91,21 @@ def _find_collisions(clone: Clone, branches: dict[int, Branch]) -> None:
 @functools.lru_cache(maxsize=1000)
 def _against_base(
     path: Path, head: str, base: str, stop: StopSignal
-) -> tuple[frozenset[str], list[str], bool, bool]:
+) -> tuple[frozenset[str], list[str], bool]:
     clone = Clone(path, stop)
     merge = clone.merge(base, head)
     paths = frozenset(change.path for change in clone.changes(base, merge.tree)) | set(merge.conflicts)
-    return paths, merge.conflicts[:LISTED_CONFLICTS], not clone.contains(head, base), not paths
+    return paths, merge.conflicts[:LISTED_CONFLICTS], not clone.contains(head, base)
+
+
+@functools.lru_cache(maxsize=1000)
+def _has_landed(path: Path, commit: str, base: str, stop: StopSignal) -> bool:
+    """Merged, or squashed at some point, whatever has been done to its lines since."""
+    if not (paths := _against_base(path, commit, base, stop)[0]):
+        return True
+    git = Clone(path, stop).git.with_env(GIT_LITERAL_PATHSPECS="1")
+    since = git("rev-list", "--first-parent", f"{commit}..{base}", "--", *sorted(paths)[:LISTED_CONFLICTS])
+    return any(not _against_base(path, commit, each, stop)[0] for each in since.split()[:LANDINGS_TRIED])
 
 
 @functools.lru_cache(maxsize=20_000)

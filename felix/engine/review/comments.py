@@ -57,6 +57,10 @@ def sync_comments(engine: "Engine", ticket_id: int) -> None:
                     Comment.model_validate(engine.redact.within(each.model_dump())) for each in talk.comments
                 ]
                 _merge_in(comments, fresh)
+                # A restored backup, or a dropped revision, may not know of replies that were made.
+                answered = {digest: mark.revision for mark in talk.marks for digest in mark.digests}
+                for comment in fresh:
+                    comment.taken_in = comment.taken_in or answered.get(comment.digest)
 
 
 def _merge_in(comments: dict[str, Comment], fresh: list[Comment]) -> None:

@@ -58,7 +58,9 @@ def note_merged(engine: "Engine", ticket_id: int, actor: str) -> Ticket:
         engine.store.runs.save(run.model_copy(update={"status": RunStatus.MERGED}))
     # A branch on GitHub stays, because deleting it would close the pull requests that are based on it.
     project = engine.store.projects.get(ticket.project)
-    if review.state is PullState.BRANCH and project.local and ticket.branch:
+    # Commits that someone added to it may not have been merged.
+    is_spent = actor == "user" or review.head == review.proven
+    if review.state is PullState.BRANCH and project.local and ticket.branch and is_spent:
         remove_branch(clone_of(engine, project), upstream_of(project, None), ticket.branch, review.head)
     engine.watcher.wake()  # The base has moved under the other branches.
     return tidy_if_done(engine, ticket_id)
@@ -73,6 +75,8 @@ def _merge_by_git(engine: "Engine", ticket: Ticket, review: Review, method: Merg
     merged = clone.merge(base, review.head)
     if merged.conflicts:
         raise FelixError(f"It conflicts with {review.base} in {some(merged.conflicts)}.")
+    if merged.tree == clone.tree_of(base):
+        raise FelixError(f"Its branch no longer holds any change to {review.base}.")
     commit = review.head
     if method == "squash" or not clone.contains(review.head, base):
         title = " ".join((progress_of(engine, ticket).pr_title or ticket.title).split())

@@ -78,11 +78,11 @@ def drop_revision(engine: "Engine", ticket_id: int) -> Ticket:
             raise FelixError(f"Ticket {ticket_id} has no revision under way.")
         put_away_worktree(engine, ticket_id, saved_as=f"revision-{revision.number}")
         with editing_run(engine, ticket_id) as (ticket, progress):
-            is_pushed = progress.published[-1].number == revision.number
             redirect.drop_revision(progress)
             with changing_comments(engine, ticket) as comments:
                 for comment in comments.values():
-                    if comment.taken_in == revision.number and not is_pushed:
+                    is_answered = comment.by_felix or f"{revision.key}/{comment.thread}" in comments
+                    if comment.taken_in == revision.number and not is_answered:
                         comment.taken_in = None
             assert ticket.review and progress.evidence and progress.brief
             ticket.review = ticket.review.model_copy(update={"hands_off": True})
@@ -91,6 +91,7 @@ def drop_revision(engine: "Engine", ticket_id: int) -> Ticket:
             ticket.revising, ticket.stage, ticket.cycle = False, None, progress.cycle
             engine.board.place(ticket, Column.DEV_COMPLETE)
             engine.journal.add(ticket, EventKind.STOPPED, f"Revision {revision.number} was dropped.")
+    engine.watcher.talk_seen.pop(ticket.pr_url or "", None)
     return ticket
 
 

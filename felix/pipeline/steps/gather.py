@@ -28,9 +28,7 @@ def gather(job: Job, _: Agents) -> Step:
         return Step.FINISHED
     # An answer that changes no code must not push a merge, which may dismiss an approval.
     merge_upstream(job, with_base=revision.cause in (Cause.CONFLICT, Cause.CI))
-    if progress.tests.before_writing:
-        return Step.WRITE_TESTS  # A draft whose tests were never red.
-    if not job.work.conflicts:
+    if not job.work.conflicts and not job.work.to_decide:
         if revision.cause is Cause.CONFLICT:
             return Step.PROVE_GREEN
         refresh_setup(job)

@@ -16,7 +16,7 @@ from felix.pipeline.progress import Step
 from felix.pipeline.setup import refresh_setup, set_aside_strays
 from felix.pipeline.summary import record_evidence
 from felix.pipeline.templates import fenced
-from felix.pipeline.upstream import merge_upstream, unresolved_conflicts
+from felix.pipeline.upstream import merge_upstream, take_undecided, unresolved_conflicts
 from felix.proof.files import touched
 from felix.proof.green import Trial, Verdict, judge_named, judge_rest
 
@@ -51,8 +51,10 @@ def prove_green(job: Job, _: Agents) -> Step:
 
 def _make_ready(job: Job, tree: str) -> Verdict | None:
     """What must hold before the checks are worth running."""
-    if conflicts := unresolved_conflicts(job, tree):
-        return Verdict([f"New commits were merged in, and conflict markers remain in {some(conflicts)}."])
+    conflicts = unresolved_conflicts(job, tree)
+    marked = f"New commits were merged in, and conflict markers remain in {some(conflicts)}."
+    if problems := [*filter(None, [take_undecided(job), marked * bool(conflicts)])]:
+        return Verdict(problems)
     if failure := refresh_setup(job):
         return Verdict([f"Setup {failure.ending} after the changes."], [failure.output])
     failure = run_hooks(job)
@@ -94,7 +96,8 @@ def _named_tests_first(job: Job, checks: list[Check], tree: str) -> Verdict | No
     if not all(baseline(job, check).per_test for check in checks):
         return None
     results = [
-        run_check(job, check, tree, "Named tests on the new code", named_files(job)) for check in checks
+        run_check(job, check, tree, "new", "Named tests on the new code", named_files(job))
+        for check in checks
     ]
     verdict = judge_named(tests.red.model_copy(update={"must_pass": []}), results)
     return verdict if verdict.problems else None
@@ -106,7 +109,7 @@ def _trial(job: Job, check: Check, tree: str, changed: list[str]) -> Trial:
         check=check,
         changed=changed,
         baseline=baseline(job, check),
-        result=run_check(job, check, tree, "On the new code"),
-        again=partial(run_check, job, check, tree, "Again, in case it is flaky"),
-        on_base=partial(run_check, job, check, base, f"On {job.work.base_branch}, to compare"),
+        result=run_check(job, check, tree, "new", "On the new code"),
+        again=partial(run_check, job, check, tree, "new", "Again, in case it is flaky"),
+        on_base=partial(run_check, job, check, base, "base", f"On {job.work.base_branch}, to compare"),
     )

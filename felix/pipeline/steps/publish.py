@@ -17,11 +17,12 @@ from felix.pipeline.hooks import commit_message
 from felix.pipeline.job import Job
 from felix.pipeline.progress import Step
 from felix.pipeline.pull_request import open_or_update, proposal_of, write_evidence
+from felix.pipeline.redirect import revisable_state
 from felix.pipeline.revisions import Cause, Published
 from felix.pipeline.upstream import reaching_remote
 from felix.proof.evidence import Evidence
 
-BRANCH_MOVED = re.compile(r"\(fetch first\)|\(non-fast-forward\)")
+BRANCH_MOVED = re.compile(r"\(fetch first\)|\(non-fast-forward\)|\(stale info\)")
 
 
 def publish(job: Job, _: Agents) -> Step:
@@ -42,8 +43,12 @@ def publish(job: Job, _: Agents) -> Step:
         if uses_lfs(job.clone, commit):
             push_large_files(job.clone, target, commit)
         try:
-            job.clone.push(target, commit, work.branch)
+            job.clone.push(target, commit, work.branch, work.remote_tip)
         except GitError as error:
+            if "currently checked out" in str(error):
+                raise FelixError(
+                    f"{work.branch} is checked out in {target.url}. Switch to another branch there."
+                ) from error
             if progress.draft_because or not BRANCH_MOVED.search(str(error)):
                 raise
             job.log(
@@ -52,8 +57,11 @@ def publish(job: Job, _: Agents) -> Step:
             return Step.PROVE_GREEN
     job.log(EventKind.NOTE, f"Pushed {work.branch} ({commit[:7]}).")
 
+    work.remote_tip = commit
     _record(job, commit)
     write_evidence(job, tree)
+    if progress.revision:
+        progress.revision.before = revisable_state(progress)  # Dropping it cannot take back a push.
 
     is_wanted = progress.pr_url or progress.chosen or progress.draft_because
     if job.github and job.github_token and (is_wanted or job.project.policy.open_pulls != "click"):
@@ -68,7 +76,10 @@ def _refuse_unless_open(job: Job) -> None:
     """A push would reach nobody, or a second pull request would open."""
     with reaching_remote("read the pull request"):
         if (state := status_of(job.pull).state) is not PullState.OPEN:
-            raise FelixError(f"The pull request was {state} during this revision, so nothing was pushed.")
+            raise FelixError(
+                f"The pull request was {state} during this revision, so nothing was pushed."
+                + " Reopen it." * (state is PullState.CLOSED)
+            )
 
 
 def _record(job: Job, commit: str) -> None:

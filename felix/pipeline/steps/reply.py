@@ -3,7 +3,7 @@
 from felix.domain.events import EventKind
 from felix.domain.review import Comment, Origin, Thread
 from felix.domain.text import count, shorten
-from felix.github.comments import post_reply, read_talk
+from felix.github.comments import Mark, post_reply, read_talk
 from felix.pipeline.agents import Agents
 from felix.pipeline.job import Job
 from felix.pipeline.progress import Step
@@ -17,7 +17,12 @@ def reply(job: Job, _: Agents) -> Step:
     revision = job.revision
     on_board = [thread for thread in revision.threads if thread.asks[0].origin is Origin.BOARD]
     for thread in on_board:
-        answer = {"id": _mark(job, thread), "author": "Felix", "body": _text(job, thread), "by_felix": True}
+        answer = {
+            "id": f"{revision.key}/{thread.id}",
+            "author": "Felix",
+            "body": _text(job, thread),
+            "by_felix": True,
+        }
         job.answer_on_board(Comment(**thread.asks[0].model_dump(exclude={*answer, "at"}), **answer))
     if len(on_board) < len(revision.threads):
         with reaching_remote("reply to the comments"):
@@ -25,7 +30,9 @@ def reply(job: Job, _: Agents) -> Step:
     if revision.threads:
         job.log(EventKind.NOTE, f"Replied to {count(len(revision.threads), 'thread')}.")
     elif revision.summary and not revision.changed:
-        job.progress.notice = f"The agent changed nothing: {shorten(revision.summary, 1000)}"
+        earlier, latest = (each.commit for each in job.progress.published[-2:])
+        pushed = " Only new commits from others were merged in." * (earlier != latest)
+        job.progress.notice = f"The agent changed nothing.{pushed} It says: {shorten(revision.summary, 1000)}"
     job.progress.revision = None
     return Step.FINISHED
 
@@ -41,8 +48,8 @@ def _reply_on_github(job: Job) -> None:
             post_reply(job.pull, first, _text(job, thread), _mark(job, thread))
 
 
-def _mark(job: Job, thread: Thread) -> str:
-    return f"{job.revision.key}/{thread.id}"
+def _mark(job: Job, thread: Thread) -> Mark:
+    return Mark(job.revision.key, thread.id, job.revision.number, tuple(each.digest for each in thread.asks))
 
 
 def _text(job: Job, thread: Thread) -> str:

@@ -8,6 +8,7 @@ from felix.pipeline.job import Job
 from felix.pipeline.locks import why_no_longer_red
 from felix.pipeline.progress import Step
 from felix.pipeline.revisions import Cause
+from felix.pipeline.upstream import take_undecided
 from felix.sandbox.sandbox import Limits
 
 MESSAGES = {Cause.CI: "Fix CI", Cause.CONFLICT: "Resolve conflicts with the base branch"}
@@ -27,6 +28,7 @@ def revise(job: Job, agents: Agents) -> Step:
     progress.tests.retire(report.retired)
     progress.feedback = None
     _take_answers(job, report)
+    take_undecided(job)
 
     if problem := why_no_longer_red(job, revision.judged, tree, report.claims_for(job.ticket.goals)):
         return _send_back(job, BlockKind.NOT_RED, problem)
@@ -35,11 +37,13 @@ def revise(job: Job, agents: Agents) -> Step:
         return _send_back(
             job, BlockKind.REVIEW, f"These comments have no reply: {some(revision.unanswered, 200)}."
         )
-    if tree == work.passed == revision.before["work"]["passed"] and not revision.before["draft_because"]:
+    pushed = revision.before["work"]
+    if (tree, work.parents) == (pushed["tree"], pushed["parents"]) and progress.evidence:
         job.log(EventKind.NOTE, "No file has changed, so the evidence stands.")
-        revision.changed = False
+        revision.changed, progress.draft_because = False, revision.before["draft_because"]
         return progress.after_review
-    return Step.PROVE_GREEN
+    # A draft's tests may never have been red.
+    return Step.WRITE_TESTS if progress.tests.before_writing else Step.PROVE_GREEN
 
 
 def _take_answers(job: Job, report: Report) -> None:

@@ -6,6 +6,7 @@ ALTER TABLE tickets ADD COLUMN waits_for JSON DEFAULT '[]';
 ALTER TABLE tickets ADD COLUMN revising BOOLEAN DEFAULT false;
 ALTER TABLE tickets ADD COLUMN review JSON;
 ALTER TABLE tickets ADD COLUMN notice TEXT;
+ALTER TABLE tickets ADD COLUMN guidance JSON DEFAULT '[]';
 
 -- A copy of the pull request's comments, and those that were left on the board.
 CREATE TABLE comments (
@@ -44,7 +45,7 @@ CREATE TABLE lessons (
 
 -- Work that was published before Felix followed reviews gets what a new run would have recorded.
 
-UPDATE runs SET progress = json_merge_patch(progress, json_object('published', [json_object(
+UPDATE runs SET progress = json_merge_patch(progress, json_object('work', json_object('remote_tip', progress ->> '$.work.parents[0]'), 'published', [json_object(
     'number', 0,
     'cause', 'first',
     'commit', progress ->> '$.work.parents[0]',

@@ -27,6 +27,7 @@ export function ThreadView({ id, thread, withPlace }: { id: number; thread: Thre
           <span class="mono">
             {first.path}
             {first.line && `:${first.line}`}
+            {first.outdated && " (outdated)"}
           </span>
           {first.hunk && <pre>{first.hunk.split("\n").at(-1)}</pre>}
         </header>
@@ -70,7 +71,7 @@ function CommentView({ id, comment }: { id: number; comment: Comment }) {
   const badge = {
     waiting: ["warn", "Unresolved"],
     stranger: ["", "No write access"],
-    taken: ["good", `Revision ${comment.taken_in}`],
+    taken: ["", `In revision ${comment.taken_in}`],
     resolved: ["", "Resolved"],
     dismissed: ["", "Dismissed"],
     reply: null,

@@ -2,6 +2,8 @@
 
 import atexit
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from felix.client.connection import Connection, Role
 from felix.home.paths import Home
@@ -18,3 +20,20 @@ def board_connection() -> Connection:
             # Notebooks load off the main thread, where no signal handler can be set.
             atexit.register(_connections[home].close)
         return _connections[home]
+
+
+def reading_connection() -> Connection:
+    """This process's own if it has one, and otherwise one that keeps no lock between calls."""
+    home = Home.locate()
+    return _connections.get(home) or Connection(home)
+
+
+@contextmanager
+def hosting() -> Iterator[None]:
+    """For a command that makes many calls: the database is opened once, and others are served meanwhile."""
+    home = Home.locate()
+    with Connection(home, Role.HOST) as _connections[home]:
+        try:
+            yield
+        finally:
+            del _connections[home]
