@@ -1,30 +1,25 @@
 import marimo
 
 __generated_with = "0.26.1"
-app = marimo.App(width="full", app_title="Felix", css_file="board.css")
+app = marimo.App(width="full", app_title="Felix", css_file="felix.css")
 
 
 @app.cell
 def _():
     import marimo as mo
 
-    from felix.client.shared import board_connection
-    from felix.ui.link import announce_under_marimo
-    from felix.ui.panel import SessionPanel
+    from felix.ui.panel import session_panel
     from felix.ui.widget import BoardWidget
 
-    connection = board_connection()
-    announce_under_marimo(connection.home)
-    panel = SessionPanel(connection)
-    board = mo.ui.anywidget(BoardWidget(connection))
+    board = mo.ui.anywidget(BoardWidget())
     board
-    return board, panel
+    return board, session_panel
 
 
 @app.cell
-def _(board, panel):
+def _(board, session_panel):
     # Reruns when the board's `selected_ticket` or `last_event_id` changes.
-    panel.draw(board.watched_ticket)
+    session_panel(board.watched_ticket)
     return
 
 

@@ -5,6 +5,7 @@ import warnings
 import click
 
 from felix.cli.board import board, demo
+from felix.cli.history import export, notebook, report
 from felix.cli.lessons import lesson
 from felix.cli.projects import project
 from felix.cli.review import COMMANDS as REVIEW_COMMANDS
@@ -23,7 +24,21 @@ def felix(context: click.Context) -> None:
         context.invoke(board)
 
 
-for command in (board, demo, project, ticket, lesson, keys, settings, doctor, backup, restore):
+for command in (
+    board,
+    demo,
+    project,
+    ticket,
+    lesson,
+    report,
+    export,
+    notebook,
+    keys,
+    settings,
+    doctor,
+    backup,
+    restore,
+):
     felix.add_command(command)
 for command in REVIEW_COMMANDS:
     ticket.add_command(command)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from felix.engine.engine import Engine
 
 PATIENCE_SECONDS = 60
+READING = ("show_", "list_", "count_", "query_", "events", "status")  # Safe to ask the next owner again.
 TAKEOVER_POLL_SECONDS = 0.25
 
 
@@ -76,6 +77,9 @@ class Connection:
                     return call_owner(port, access_key(self.home), name, arguments)
             except NotDelivered:
                 pass
+            except OwnerLeft:
+                if not name.startswith(READING):
+                    raise
             time.sleep(0.02)
         raise FelixError(f"Another process holds the database in {self.home.data} and does not answer.")
 

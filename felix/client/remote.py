@@ -35,6 +35,8 @@ def call_owner(port: int, key: str, name: str, arguments: Mapping[str, Any]) -> 
             raise OwnerLeft from error
     if response.status == 503:
         raise NotDelivered
+    if response.status == 410:
+        raise OwnerLeft
     if "error" in answer:
         raise FelixError(answer["error"])
     return answer["result"]

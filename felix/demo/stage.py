@@ -2,10 +2,8 @@
 
 import os
 import shutil
-import signal
 import sys
 import tempfile
-import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -61,15 +59,6 @@ def start_tickets(connection: Connection) -> None:
     for ticket, card in zip(TICKETS, added, strict=True):
         if ticket.starts:
             connection.call("move_ticket", id=card["id"], column="in_progress")
-
-
-def end_when_input_ends() -> None:
-    def wait() -> None:
-        while os.read(sys.stdin.fileno(), 1024):
-            pass
-        os.kill(os.getpid(), signal.SIGTERM)
-
-    threading.Thread(target=wait, daemon=True).start()
 
 
 def _sample_repository(path: Path) -> Path:

@@ -55,6 +55,12 @@ def result_file(query: str, parameters: Mapping[str, Any]) -> Iterator[Path]:
         Path(answer["path"]).unlink()
 
 
+def first_rows(path: Path, most: int) -> tuple[pl.DataFrame, int]:
+    """Of a result's file, with the number of all its rows."""
+    rows = in_local_time(pl.scan_parquet(path, glob=False))
+    return rows.head(most).collect(), rows.select(pl.len()).collect().item()
+
+
 def in_local_time(frame: Frame) -> Frame:
     zoned = pl.selectors.datetime(time_zone="*")
     return frame.with_columns(zoned.dt.convert_time_zone(time_zone()))

@@ -58,7 +58,7 @@ class ApiServer:
                 result=await run_in_threadpool(self._engine.call, request.path_params["command"], arguments),
             )
         except FelixError as error:
-            return _json(400, error=str(error))
+            return _json(410 if self._engine.closing.is_set() else 400, error=str(error))
 
 
 def _json(status: int, **body: object) -> Response:

@@ -1,43 +1,22 @@
-"""The live cell beside a session's stream: its stages, cost and files, worked out in Polars."""
+"""The live cell beside a session's stream: the stages, cost and files of the ticket's latest run."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING
-
-import jinja2
 import marimo
 
-from felix.client.connection import Connection
-
-if TYPE_CHECKING:
-    from felix.history.session import SessionFrames
-
-SHOWN_FILES = 200
-_TEMPLATE = jinja2.Template(
-    Path(__file__).with_name("panel.html").read_text(encoding="utf-8"), autoescape=True
-)
+from felix.client.shared import reading_connection
 
 
-class SessionPanel:
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
-        self._frames: SessionFrames | None = None
+def session_panel(ticket_id: int | None) -> marimo.Html | None:
+    if (
+        ticket_id is None
+        or (run_id := reading_connection().call("show_ticket", id=ticket_id)["run_id"]) is None
+    ):
+        return None
+    # Polars is imported only now, so that the board opens without it.
+    from felix.history.html import part
+    from felix.history.record import RunRecord
 
-    def draw(self, ticket_id: int | None) -> marimo.Html | None:
-        if ticket_id is None:
-            return None
-        # Polars is imported only now, so that the board opens without it.
-        from felix.history import session
-
-        self._frames = self._frames or session.SessionFrames(self._connection)
-        events = self._frames.pull(ticket_id)
-        stages, files = session.stages(events), session.files(events)
-        return marimo.Html(
-            _TEMPLATE.render(
-                totals=session.totals(events),
-                stages=stages.to_dicts(),
-                seconds=stages["seconds"].sum(),
-                longest=stages["seconds"].max() or 1,
-                files=files.head(SHOWN_FILES).to_dicts(),
-                more_files=max(0, len(files) - SHOWN_FILES),
-            )
-        )
+    record = RunRecord(run_id)
+    content = "".join(part(name, record) for name in ("run_tiles", "stages", "files"))
+    return marimo.Html(
+        f'<aside class="felix-page felix-panel" aria-label="Summary of the session">{content}</aside>'
+    )

@@ -1,11 +1,10 @@
-"""`felix board`: start the engine, then serve the notebook."""
+"""`felix board`: start the engine, then serve the notebooks."""
 
 import errno
 import socket
 import threading
 import webbrowser
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import marimo
@@ -13,34 +12,34 @@ import uvicorn
 
 from felix.client.shared import board_connection
 from felix.domain.errors import FelixError
+from felix.home.shipped import shipped
 from felix.server.guard import LOOPBACK, SameSiteOnly
 from felix.ui.link import single_use, unlock_link
+from felix.ui.neighbours import SERVED, serves_all
 
 DEFAULT_PORT = 2727
 CLOSED_TAB_SECONDS = 10  # A page that comes back later reloads itself.
 PORTS_TRIED = 20
 
 
-def notebook(name: str) -> Path:
-    """A wheel holds the notebooks inside the package; a checkout, beside it."""
-    package = Path(__file__).parents[1]
-    return (package if (package / "notebooks").is_dir() else package.parent) / "notebooks" / f"{name}.py"
-
-
 class _BoardServer(uvicorn.Server):
     def __init__(self, *, any_host: bool) -> None:
         builder = marimo.create_asgi_app(quiet=True, session_ttl=CLOSED_TAB_SECONDS)
-        app = builder.with_app(path="", root=str(notebook("board")), middleware=[self._note]).build()
-        guarded = SameSiteOnly(app, any_host=any_host)
+        self._sessions: list[Any] = []
+        for path, name in (*((f"/{name}", name) for name in SERVED), ("", "board")):
+            builder = builder.with_app(path=path, root=str(shipped(f"{name}.py")), middleware=[self._note])
+        serves_all.set()
+        guarded = SameSiteOnly(builder.build(), any_host=any_host)
         super().__init__(uvicorn.Config(guarded, log_level="critical", timeout_graceful_shutdown=1))
 
     def _note(self, app: Any) -> Any:
-        self._sessions = app.state.session_manager
+        self._sessions.append(app.state.session_manager)
         return app
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         # A mounted app gets no lifespan events, and an open session would keep Python from exiting.
-        await self._sessions.shutdown()
+        for sessions in self._sessions:
+            await sessions.shutdown()
         await super().shutdown(sockets)
 
 

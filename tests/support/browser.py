@@ -28,11 +28,17 @@ def chromium(**options):
 
 
 class Tab:
-    def __init__(self, context, url):
-        self.page = context.new_page()
+    def __init__(self, context, url, page=None):
+        self.page = page or context.new_page()
         self.errors = []
         self.page.on("pageerror", self.errors.append)
-        self.page.goto(url)
+        if url:
+            self.page.goto(url)
+
+    def opens(self, action):
+        with self.page.context.expect_page() as opened:
+            action()
+        return Tab(self.page.context, None, opened.value)
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)

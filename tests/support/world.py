@@ -16,6 +16,7 @@ import psutil
 
 from felix.client.connection import Connection, Role
 from felix.demo.model import KEY, ScriptedModel
+from felix.domain.text import without_colour
 from felix.home.paths import Home
 from tests.standins.github import TOKEN, GitHub
 from tests.support.stories import CALC, PYTEST, story
@@ -216,12 +217,30 @@ class World(ExitStack):
         return process
 
 
-def link_of(process, seconds=60):
-    def printed():
-        assert process.poll() is None, process.output()
-        return re.search(r"http://\S+#key=\S+(?=\n)", process.output())
+def plain_marimo(world, name="board"):
+    port = free_port()
+    process = world.spawn(
+        "marimo", "run", PROJECT_ROOT / f"notebooks/{name}.py", "--headless", "--port", port
+    )
 
-    return wait_for(printed, seconds)[0]
+    def is_listening():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    wait_for(is_listening)
+    return process, f"http://127.0.0.1:{port}"
+
+
+def printed(process, pattern, seconds=60):
+    def found():
+        assert process.poll() is None, process.output()
+        return re.search(rf"{pattern}(?=\n)", without_colour(process.output()))
+
+    return wait_for(found, seconds)[0]
+
+
+def link_of(process, seconds=60):
+    return printed(process, r"http://\S+#key=\S+", seconds)
 
 
 def descendants(process):

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import socket
 import threading
 import urllib.request
 from pathlib import Path
@@ -16,19 +15,15 @@ from felix.domain.events import EventKind
 from tests.standins.github import TOKEN, Token
 from tests.support.browser import Tab
 from tests.support.stories import EXPLORE, IDLE, story, turn
-from tests.support.world import PROJECT_ROOT, SLUG, descendants, free_port, is_alive, link_of, wait_for
-
-
-def plain_marimo(world):
-    port = free_port()
-    process = world.spawn("marimo", "run", PROJECT_ROOT / "notebooks/board.py", "--headless", "--port", port)
-
-    def is_listening():
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
-
-    wait_for(is_listening)
-    return process, f"http://127.0.0.1:{port}"
+from tests.support.world import (
+    SLUG,
+    descendants,
+    free_port,
+    is_alive,
+    link_of,
+    plain_marimo,
+    wait_for,
+)
 
 
 def save_key(tab, service, key):

@@ -1,60 +1,70 @@
 import type { RenderProps } from "@anywidget/types";
-import { effect } from "@preact/signals";
 import { render } from "preact";
 import { App } from "./app/App";
+import { Gate } from "./notebook/Gate";
+import { syncTraits, type Traits } from "./notebook/traits";
+import { Runs } from "./sessions/Runs";
 import { connect, lastEventIds } from "./state/board";
 import { route } from "./state/route";
 import { widgetTransport } from "./state/widget-transport";
 import "./shared/theme.css";
 import "./shared/controls.css";
 
-type Traits = { selected_ticket: number | null; last_event_id: number };
+type Model = RenderProps<Traits>["model"];
 
-const TRAIT_INTERVAL_MS = 400;
+function boardTraits(): Partial<Traits> {
+  const { view, ticket } = route.value;
+  const selected = (view === "sessions" && ticket) || null;
+  return { selected_ticket: selected, last_event_id: (selected && lastEventIds.value.get(selected)) || 0 };
+}
 
-/** Notebook cells rerun on these traits, so they change at a pace that cells can follow. */
-function syncTraits(model: RenderProps<Traits>["model"]): () => void {
-  let timer: number | undefined;
-  const send = () => {
-    const { view, ticket } = route.peek();
-    const selected = view === "sessions" ? ticket : null;
-    const lastId = (selected && lastEventIds.peek().get(selected)) || 0;
-    timer = undefined;
-    if (model.get("selected_ticket") === selected && model.get("last_event_id") === lastId) return;
-    model.set("selected_ticket", selected);
-    model.set("last_event_id", lastId);
-    model.save_changes();
-    timer = window.setTimeout(send, TRAIT_INTERVAL_MS);
+function runTraits(model: Model): Partial<Traits> {
+  return {
+    last_event_id: Math.max(0, ...model.get("runs").map(([, ticket]) => lastEventIds.value.get(ticket) ?? 0)),
   };
-  const stops = [
-    effect(() => {
-      route.value;
-      window.clearTimeout(timer);
-      send();
-    }),
-    effect(() => {
-      lastEventIds.value;
-      if (timer === undefined) send();
-    }),
-  ];
+}
+
+/** marimo gives each widget a shadow root. Jupyter does not, and its styles and ours would mix. */
+function isolated(el: HTMLElement, styles: string): HTMLElement {
+  if (!styles) return el;
+  const [style, inside] = [document.createElement("style"), document.createElement("div")];
+  style.textContent = styles;
+  el.appendChild(document.createElement("div")).attachShadow({ mode: "open" }).append(style, inside);
+  return inside;
+}
+
+function mount(model: Model, root: HTMLElement): () => void {
+  const [view, transport, isServed] = [model.get("view"), widgetTransport(model), model.get("is_served")];
+  if (view === "gate") {
+    const open = () => {
+      model.set("opened", true);
+      model.save_changes();
+    };
+    if (isServed) render(<Gate transport={transport} onOpen={open} />, root);
+    return transport.close;
+  }
+  let stopSyncing = () => {};
+  const disconnect = connect(transport, () => {
+    stopSyncing();
+    stopSyncing = syncTraits(model, view === "board" ? boardTraits : () => runTraits(model));
+  });
+  render(
+    view === "board" ? <App isServed={isServed} /> : <Runs runs={model.get("runs")} isServed={isServed} />,
+    root,
+  );
   return () => {
-    window.clearTimeout(timer);
-    for (const stop of stops) stop();
+    stopSyncing();
+    disconnect();
   };
 }
 
 export default {
   render({ model, el }: RenderProps<Traits>) {
-    let stopSyncing = () => {};
-    const disconnect = connect(widgetTransport(model), () => {
-      stopSyncing();
-      stopSyncing = syncTraits(model);
-    });
-    render(<App />, el);
+    const root = isolated(el, model.get("styles"));
+    const unmount = mount(model, root);
     return () => {
-      stopSyncing();
-      disconnect();
-      render(null, el);
+      unmount();
+      render(null, root);
     };
   },
 };

@@ -1,6 +1,7 @@
 """Queries run on connections of their own, so that a slow one holds up neither the board nor a run."""
 
 import threading
+from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -23,13 +24,16 @@ class History:
         self._database = database
         self._refreshing = threading.Lock()
         self._fresh_at: object = None
+        self._harmless: deque[str] = deque(maxlen=100)  # Checking takes as long as a chart's query.
         self._running: set[duckdb.DuckDBPyConnection] = set()
 
     def write(self, query: str, parameters: Mapping[str, Any], time_zone: str, path: Path) -> None:
         """The result goes to a Parquet file, which keeps its types and never has to fit in memory."""
         self._refresh()
         with self._cursor() as cursor:
-            require_reading_only(cursor, query)
+            if query not in self._harmless:
+                require_reading_only(cursor, query)
+                self._harmless.append(query)
             cursor.execute(
                 f"USE history.views; SET TimeZone = {duckdb.ConstantExpression(time_zone)}; BEGIN READ ONLY"
             )

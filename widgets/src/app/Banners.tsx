@@ -6,12 +6,12 @@ import { open } from "../state/route";
 
 const PING_INTERVAL_MS = 1500;
 
-export function Banners() {
+export function Banners({ isServed }: { isServed: boolean }) {
   const { sandbox_problem: problem, settings, queue_paused_until: pausedUntil } = status.value ?? {};
   const waiting = [...cards.value.values()].find((card) => card.paused_until === pausedUntil);
   return (
     <>
-      {useIsLost() && (
+      {useIsLost(isServed) && (
         <p class="banner bad" role="alert">
           <Unplug size={15} />
           <span>Felix is not answering, so this page may be out of date. It reloads when Felix is back.</span>
@@ -42,9 +42,10 @@ export function Banners() {
   );
 }
 
-function useIsLost(): boolean {
+function useIsLost(isServed: boolean): boolean {
   const [isLost, setLost] = useState(false);
   useEffect(() => {
+    if (!isServed) return; // An editor's page is not ours to reload.
     let missed = 0;
     let wasDown = false;
     const timer = setInterval(async () => {

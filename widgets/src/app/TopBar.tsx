@@ -1,6 +1,16 @@
-import { Activity, Columns3, GraduationCap, Plus, Settings, SlidersHorizontal } from "lucide-preact";
+import {
+  Activity,
+  ChartColumn,
+  Columns3,
+  FileDown,
+  GraduationCap,
+  Plus,
+  Settings,
+  SlidersHorizontal,
+} from "lucide-preact";
 import { Logo } from "../shared/Logo";
 import { cards, currentProject, projects, status } from "../state/board";
+import { openNotebook } from "../state/notebooks";
 import { go, open, route } from "../state/route";
 
 const SLOTS = [1, 2, 3];
@@ -24,6 +34,14 @@ export function TopBar() {
             <Icon size={15} /> {label}
           </button>
         ))}
+        <button
+          type="button"
+          onClick={() =>
+            openNotebook("history", currentProject.value ? { project: currentProject.value.name } : {})
+          }
+        >
+          <ChartColumn size={15} /> History
+        </button>
       </nav>
       <ProjectPicker />
       <Slots />
@@ -34,6 +52,15 @@ export function TopBar() {
         onClick={() => open({ name: "new-ticket", column: "backlog" })}
       >
         <Plus size={15} /> New ticket
+      </button>
+      <button
+        type="button"
+        class="icon"
+        aria-label="Report"
+        title="Download a report"
+        onClick={() => open({ name: "report" })}
+      >
+        <FileDown size={17} />
       </button>
       <button type="button" class="icon" aria-label="Settings" onClick={() => open({ name: "settings" })}>
         <Settings size={17} />

@@ -2,15 +2,14 @@ import { useState } from "preact/hooks";
 import { Field, Problem } from "../shared/Field";
 import { useAction } from "../shared/hooks";
 import { Logo } from "../shared/Logo";
-import { subscribe } from "../state/board";
 import { rememberKey } from "../state/key";
 
-export function Unlock() {
+export function Unlock({ attempt }: { attempt: () => Promise<boolean> }) {
   const [link, setLink] = useState("");
   const { error, submit } = useAction();
   const unlock = async () => {
     rememberKey(link);
-    if (!(await subscribe())) throw new Error("That is not this board's key.");
+    if (!(await attempt())) throw new Error("That is not this board's key.");
   };
   return (
     <main class="centred">

@@ -1,11 +1,11 @@
 import { ChevronDown, ChevronRight, Plus } from "lucide-preact";
 import { Fragment } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import { Composer } from "../shared/Composer";
 import { Problem } from "../shared/Field";
 import { useFetched } from "../shared/useFetched";
 import { call } from "../state/board";
 import type { ChangedFile, Diff, DiffLine } from "../state/review-types";
-import { Composer } from "./Composer";
 import { type Thread, ThreadView } from "./ThreadView";
 
 const FOLDED_FROM_LINES = 1500;

@@ -1,12 +1,12 @@
 import { useState } from "preact/hooks";
 import { toast } from "../app/Toasts";
 import { Clipped } from "../sessions/Output";
+import { Composer } from "../shared/Composer";
 import { clock } from "../shared/format";
 import { Markdown } from "../shared/Markdown";
 import { SafeLink } from "../shared/SafeLink";
 import { call } from "../state/board";
 import type { Comment } from "../state/review-types";
-import { Composer } from "./Composer";
 
 export type Thread = [Comment, ...Comment[]];
 

@@ -1,6 +1,6 @@
+import { Composer } from "../shared/Composer";
 import { call } from "../state/board";
 import type { Ticket } from "../state/types";
-import { Composer } from "./Composer";
 
 export function WorkOnIt({ ticket }: { ticket: Ticket }) {
   const { id, review } = ticket;

@@ -1,4 +1,6 @@
 import {
+  ChevronDown,
+  ChevronRight,
   CircleAlert,
   CircleCheck,
   CirclePause,
@@ -24,14 +26,41 @@ import { SafeLink } from "../shared/SafeLink";
 import type { RunEvent } from "../state/types";
 import { Clipped, Patch, Terminal } from "./Output";
 
-/** `isSuperseded`: the way on is drawn in this row's place. */
-export const EventRow = memo(({ event, isSuperseded }: { event: RunEvent; isSuperseded: boolean }) =>
-  isSuperseded || event.kind === "cost" ? null : (
-    <div class={`event ${event.kind}`} data-event={event.id}>
+interface Props {
+  event: RunEvent;
+  /** The way on is drawn in this row's place. */
+  isSuperseded: boolean;
+  isFolded: boolean;
+  onFold: (id: number) => void;
+  onShowInPlace?: (id: number) => void;
+}
+
+export const EventRow = memo(({ event, isSuperseded, isFolded, onFold, onShowInPlace }: Props) => {
+  const { id, kind } = event;
+  if (isSuperseded || (!onShowInPlace && (kind === "cost" || kind === "started"))) return null;
+  const Chevron = isFolded ? ChevronRight : ChevronDown;
+  return (
+    <div class={`event ${kind}`} data-event={id}>
+      {(kind === "stage" || kind === "command") && (
+        <button
+          type="button"
+          class="icon fold"
+          aria-label={`Fold this ${kind}`}
+          aria-pressed={isFolded}
+          onClick={() => onFold(id)}
+        >
+          <Chevron size={14} />
+        </button>
+      )}
       <Body event={event} />
+      {onShowInPlace && (
+        <button type="button" class="in-place" onClick={() => onShowInPlace(id)}>
+          Show in place
+        </button>
+      )}
     </div>
-  ),
-);
+  );
+});
 
 function Body({ event }: { event: RunEvent }) {
   const { kind, text, data } = event;
@@ -115,7 +144,7 @@ function Notice({ event: { kind, text, data } }: { event: RunEvent }) {
   const verdict: [LucideIcon, string] =
     data.ok === false ? [CircleX, "box bad"] : data.ok ? [CircleCheck, "box good"] : [Info, "box warn"];
   const [icon, tone] = kind === "verdict" ? verdict : (NOTICES[kind] ?? [Info, ""]);
-  const lead = { reply: "You replied: ", blocked: "Blocked: ", tool_error: `${data.tool}: ` }[kind];
+  const lead = { reply: "You said: ", blocked: "Blocked: ", tool_error: `${data.tool}: ` }[kind];
   return (
     <Line icon={icon} tone={tone}>
       {lead && <b>{lead}</b>}

@@ -1,15 +1,17 @@
 import { Activity } from "lucide-preact";
 import { useLayoutEffect, useState } from "preact/hooks";
-import { Outcome, StateBadge } from "../board/Badges";
-import { RunControls } from "../board/RunControls";
+import { StateBadge } from "../board/Badges";
 import { dollars } from "../shared/format";
 import { cards, snapshots, visibleCards } from "../state/board";
 import { go, open, route } from "../state/route";
 import type { Card } from "../state/types";
+import { Guidance, RunView } from "./RunView";
+import { NotebookButton, Session } from "./Session";
 import { Stream } from "./Stream";
 import "./sessions.css";
 
 const PAGE = 100;
+const ALL_RUNNING = 0;
 
 const urgency = (card: Card) =>
   card.activity === "running" ? 0 : card.activity ? 1 : card.blocked_reason ? 2 : 3;
@@ -20,11 +22,13 @@ export function Sessions() {
     .filter((card) => card.run_id || card.activity)
     .sort((a, b) => urgency(a) - urgency(b) || (b.run_id ?? 0) - (a.run_id ?? 0) || a.id - b.id);
   const selected = cards.value.get(route.value.ticket ?? 0);
-  const first = sessions[0]?.id ?? null;
+  const running = sessions.filter((card) => card.activity === "running").sort((a, b) => a.id - b.id);
+  const showsAll = route.value.ticket === ALL_RUNNING && running.length > 0;
+  const first = running.length > 1 ? ALL_RUNNING : (sessions[0]?.id ?? null);
   useLayoutEffect(() => {
-    if (!selected) go({ ticket: first });
-  }, [selected, first]);
-  if (!selected) {
+    if (!selected && !showsAll) go({ ticket: first });
+  }, [selected, showsAll, first]);
+  if (!selected && !showsAll) {
     return (
       <main class="centred">
         <div class="nothing">
@@ -38,6 +42,11 @@ export function Sessions() {
   return (
     <main class="sessions">
       <nav aria-label="Sessions">
+        {(running.length > 1 || showsAll) && (
+          <button type="button" aria-current={showsAll} onClick={() => go({ ticket: ALL_RUNNING })}>
+            <span class="name">All running ({running.length})</span>
+          </button>
+        )}
         {sessions.slice(0, drawn).map((card) => (
           <button
             key={card.id}
@@ -60,20 +69,45 @@ export function Sessions() {
           </button>
         )}
       </nav>
-      <section class="session">
-        <header>
-          <h1>{selected.title}</h1>
-          <StateBadge card={selected} />
-          <Outcome card={selected} />
-          <RunControls card={selected} />
-          <button type="button" class="quiet" onClick={() => open({ name: "ticket", id: selected.id })}>
-            Open ticket
-          </button>
-        </header>
-        <Stream key={`${snapshots.value} ${selected.id}`} card={selected} />
-      </section>
+      {selected ? <One card={selected} /> : <All running={running} />}
+    </main>
+  );
+}
+
+function One({ card }: { card: Card }) {
+  const actions = (
+    <>
+      <NotebookButton card={card} />
+      <button type="button" class="quiet" onClick={() => open({ name: "ticket", id: card.id })}>
+        Open ticket
+      </button>
+    </>
+  );
+  return (
+    <>
+      <Session card={card} actions={actions}>
+        <RunView key={`${snapshots.value} ${card.id}`} card={card} run={null} />
+      </Session>
       {/* The notebook's live cell lies over this. */}
       <div class="cell-space" />
-    </main>
+    </>
+  );
+}
+
+function All({ running }: { running: Card[] }) {
+  return (
+    <div class="side-by-side">
+      {running.map((card) => (
+        <Session
+          key={card.id}
+          card={card}
+          title={`#${card.id} ${card.title}`}
+          actions={<NotebookButton card={card} />}
+        >
+          <Stream key={snapshots.value} card={card} />
+          <Guidance card={card} />
+        </Session>
+      ))}
+    </div>
   );
 }

@@ -2,17 +2,46 @@ import { signal } from "@preact/signals";
 import { toast } from "../app/Toasts";
 import { call, lastEventIds } from "../state/board";
 import type { RunEvent } from "../state/types";
+import type { EventFilter } from "./filter";
 
+const MOST_FOLDS = 200;
 const PAGE = 150;
 const LARGEST = 4 * PAGE;
 
 /** A sliding window over a ticket's events. Any of them can be reached, and few are ever held. */
 export class EventWindow {
   readonly view = signal<{ events: RunEvent[]; hasEarlier: boolean; hasLater: boolean } | null>(null);
+  readonly folded = signal(new Set<number>());
   private turn = Promise.resolve();
   private isCatchingUp = false;
 
-  constructor(private readonly ticket: number) {}
+  constructor(
+    private readonly ticket: number,
+    private only: EventFilter,
+  ) {}
+
+  showFrom = (id: number) =>
+    this.inTurn(async () => {
+      const [earlier, later] = await Promise.all([this.fetch({ before: id }), this.fetch({ after: id - 1 })]);
+      this.view.value = {
+        events: [...earlier, ...later],
+        hasEarlier: earlier.length === PAGE,
+        hasLater: later.length === PAGE,
+      };
+    });
+
+  /** What lies above the stage or command stays as it is, so the reader keeps their place. */
+  toggleFold = (id: number) =>
+    this.inTurn(async () => {
+      const folded = new Set(this.folded.peek());
+      if (!folded.delete(id)) folded.add(id);
+      this.only = { ...this.only, folded: [...folded].slice(-MOST_FOLDS) };
+      const later = await this.fetch({ after: id });
+      const view = this.view.peek();
+      if (view) this.view.value = { ...view, events: view.events.filter((event) => event.id <= id) };
+      this.folded.value = new Set(this.only.folded);
+      this.append(later);
+    });
 
   showEnd = () =>
     this.inTurn(async () => {
@@ -66,7 +95,7 @@ export class EventWindow {
   private fetchLater = () => this.fetch({ after: this.view.peek()?.events.at(-1)?.id ?? 0 });
 
   private fetch = (from: object) =>
-    call<RunEvent[]>("events", { ticket_id: this.ticket, limit: PAGE, ...from });
+    call<RunEvent[]>("events", { ticket_id: this.ticket, limit: PAGE, only: this.only, ...from });
 
   private inTurn(step: () => Promise<void>): Promise<void> {
     this.turn = this.turn.then(step).catch((error) => toast(error.message));

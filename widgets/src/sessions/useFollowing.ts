@@ -4,13 +4,13 @@ import type { EventWindow } from "./eventWindow";
 const NEAR_PIXELS = 600;
 
 /** Stays at the end until the reader scrolls up, and slides the window as they near either edge. */
-export function useFollowing(events: EventWindow) {
+export function useFollowing(events: EventWindow, atFirst: boolean) {
   const scroller = useRef<HTMLDivElement>(null);
   const content = useRef<HTMLDivElement>(null);
-  const following = useRef(true);
+  const following = useRef(atFirst);
   const lastTop = useRef(0);
   const isSliding = useRef(false);
-  const [isFollowing, setFollowing] = useState(true);
+  const [isFollowing, setFollowing] = useState(atFirst);
   const follow = (value: boolean) => {
     following.current = value;
     setFollowing(value);
@@ -31,7 +31,8 @@ export function useFollowing(events: EventWindow) {
     : [...(content.current?.querySelectorAll<HTMLElement>("[data-event]") ?? [])];
   const tops = rows.map((row) => row.offsetTop);
   useLayoutEffect(() => {
-    const kept = rows.findLastIndex((row) => row.isConnected);
+    const inView = rows.findIndex((row, index) => row.isConnected && (tops[index] ?? 0) >= lastTop.current);
+    const kept = inView < 0 ? rows.findLastIndex((row) => row.isConnected) : inView;
     if (kept < 0 || following.current || !scroller.current) return;
     scroller.current.scrollTop += (rows[kept]?.offsetTop ?? 0) - (tops[kept] ?? 0);
     lastTop.current = scroller.current.scrollTop;
@@ -59,5 +60,5 @@ export function useFollowing(events: EventWindow) {
       scroller.current?.scrollTo(0, to === "start" ? 0 : scroller.current.scrollHeight);
     });
   };
-  return { scroller, content, isFollowing, following, onScroll, jump };
+  return { scroller, content, isFollowing, following, follow, onScroll, jump };
 }

@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 
 /** Runs a command for a form, which stays as it was typed if the command fails. */
 export function useAction() {
@@ -41,4 +41,22 @@ export function useDraft<Draft extends object>(name: string, initial: Draft) {
     setDraft(initial);
   };
   return { draft, change, discard };
+}
+
+/** Follows a value, changing at most once in each interval, and always ending on the latest. */
+export function useThrottled<Value>(value: Value, milliseconds: number): Value {
+  const [shown, setShown] = useState(value);
+  const changedAt = useRef(Date.now());
+  useEffect(() => {
+    if (value === shown) return;
+    const timer = setTimeout(
+      () => {
+        changedAt.current = Date.now();
+        setShown(value);
+      },
+      changedAt.current + milliseconds - Date.now(),
+    );
+    return () => clearTimeout(timer);
+  }, [value, shown]);
+  return shown;
 }

@@ -73,6 +73,9 @@ function apply(change: Change): void {
   if (change.type === "snapshot") {
     cards.value = new Map(change.cards.map((card) => [card.id, card]));
     snapshots.value++;
+    // The demo's other project is only there for its charts.
+    if (snapshots.peek() === 1 && change.status.settings.demo && !route.peek().project)
+      route.value = { ...route.peek(), project: change.projects[0]?.name ?? null };
   } else if (change.type === "cards") {
     const next = new Map(cards.peek());
     for (const card of change.cards) next.set(card.id, card);

@@ -5,6 +5,7 @@ const VIEWS = ["board", "sessions", "lessons"] as const;
 /** Kept in the address, so that a reload stays in place. */
 interface Route {
   view: (typeof VIEWS)[number];
+  /** On the Sessions screen, 0 stands for all that are running. */
   ticket: number | null;
   project: string | null;
 }
@@ -14,7 +15,7 @@ export type Overlay =
   | { name: "ticket" | "review" | "merge" | "open-pull"; id: number }
   | { name: "add-project" }
   | { name: "project"; project: string; notes?: string[] }
-  | { name: "settings" };
+  | { name: "settings" | "report" };
 
 const address = new URLSearchParams(location.hash.slice(1));
 

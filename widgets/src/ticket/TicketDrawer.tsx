@@ -1,10 +1,13 @@
-import { Activity, FileDiff, Pencil } from "lucide-preact";
+import { Activity, FileDiff, FileDown, Pencil } from "lucide-preact";
 import { useState } from "preact/hooks";
+import { saveReport } from "../app/ReportDialog";
 import { Outcome, StateBadge } from "../board/Badges";
 import { ReviewBadges } from "../review/ReviewBadges";
 import { WorkOnIt } from "../review/WorkOnIt";
 import { Dialog } from "../shared/Dialog";
+import { Problem } from "../shared/Field";
 import { dollars } from "../shared/format";
+import { useAction } from "../shared/hooks";
 import { Markdown, WithCode } from "../shared/Markdown";
 import { open, watchSession } from "../state/route";
 import type { Ticket } from "../state/types";
@@ -17,6 +20,7 @@ import { WayOn } from "./WayOn";
 export function TicketDrawer({ id }: { id: number }) {
   const ticket = useTicket(id);
   const [isEditing, setEditing] = useState(false);
+  const { busy, error, run } = useAction();
   const actions = ticket && !isEditing && (
     <>
       {ticket.branch && (
@@ -29,6 +33,14 @@ export function TicketDrawer({ id }: { id: number }) {
           <Activity size={14} /> Session
         </button>
       )}
+      <button
+        type="button"
+        class="quiet"
+        disabled={busy}
+        onClick={() => run(() => saveReport(`ticket-${id}`, { ticket: id }))}
+      >
+        <FileDown size={14} /> {busy ? "Writing…" : "Report"}
+      </button>
       <button type="button" class="quiet" onClick={() => setEditing(true)}>
         <Pencil size={14} /> Edit
       </button>
@@ -41,6 +53,7 @@ export function TicketDrawer({ id }: { id: number }) {
       label={`Ticket ${id}`}
       actions={actions}
     >
+      <Problem text={error} />
       {ticket &&
         (isEditing ? (
           <EditTicket ticket={ticket} onDone={() => setEditing(false)} />

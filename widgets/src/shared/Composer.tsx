@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { Problem } from "../shared/Field";
-import { useAction, useDraft } from "../shared/hooks";
+import { Problem } from "./Field";
+import { useAction, useDraft } from "./hooks";
 
 interface Props {
   /** Names the draft, which outlives a closed dialog. */

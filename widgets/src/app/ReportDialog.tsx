@@ -1,0 +1,59 @@
+import { useState } from "preact/hooks";
+import { Dialog } from "../shared/Dialog";
+import { download } from "../shared/download";
+import { Problem } from "../shared/Field";
+import { useAction } from "../shared/hooks";
+import { call, currentProject, projects } from "../state/board";
+import { open } from "../state/route";
+
+export async function saveReport(name: string, options: object): Promise<void> {
+  download(`felix-${name}.html`, await call<string>("report", options), "text/html");
+}
+
+export function ReportDialog() {
+  const [chosen, setChosen] = useState({ project: currentProject.value?.name ?? "", since: "", until: "" });
+  const { busy, error, submit } = useAction();
+  const save = async () => {
+    await saveReport("report", Object.fromEntries(Object.entries(chosen).filter(([, value]) => value)));
+    open(null);
+  };
+  return (
+    <Dialog title="Report" label="Report">
+      <form class="stack" onSubmit={submit(save)}>
+        <p class="hint">
+          One HTML file with charts, which opens with no network. Leave the dates empty for all time.
+        </p>
+        <div class="row even">
+          <label class="field">
+            <span>Project</span>
+            <select
+              value={chosen.project}
+              onChange={(event) => setChosen({ ...chosen, project: event.currentTarget.value })}
+            >
+              <option value="">All projects</option>
+              {projects.value.map(({ name }) => (
+                <option key={name}>{name}</option>
+              ))}
+            </select>
+          </label>
+          {(["since", "until"] as const).map((name) => (
+            <label key={name} class="field">
+              <span>{name === "since" ? "From" : "To"}</span>
+              <input
+                type="date"
+                value={chosen[name]}
+                onInput={(event) => setChosen({ ...chosen, [name]: event.currentTarget.value })}
+              />
+            </label>
+          ))}
+        </div>
+        <Problem text={error} />
+        <footer>
+          <button type="submit" class="primary" disabled={busy}>
+            {busy ? "Writing…" : "Download"}
+          </button>
+        </footer>
+      </form>
+    </Dialog>
+  );
+}
