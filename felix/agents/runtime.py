@@ -27,6 +27,7 @@ class Workplace:
     frozen: tuple[str, ...]  # Submodules, whose edits no commit could carry.
     redact: Redactor
     budget_usd: float
+    model: str | None  # With None, the runtime's own default.
     silence_seconds: float
     log: Log
     stop: StopSignal
@@ -61,6 +62,6 @@ class Conversation(Protocol):
 class Runtime(Protocol):
     def remembers(self, conversation_id: str) -> bool: ...
 
-    def open(self, conversation_id: str, workplace: Workplace) -> Conversation:
-        """Continue the conversation if it is remembered, or else begin it under that id."""
+    def open(self, conversation_id: str, workplace: Workplace, fork_of: str | None) -> Conversation:
+        """Continue the conversation if it is remembered, or else begin it, as a copy of any `fork_of`."""
         ...

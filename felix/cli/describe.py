@@ -36,8 +36,10 @@ def state(ticket: Json) -> str:
         return "cancelled"
     if ticket["activity"] == "paused":
         return f"paused until {_clock(ticket['paused_until'])}" if ticket["paused_until"] else "paused"
+    if ticket["activity"] == "approval":
+        return f"{ticket['stage']} needs approval"
     if ticket["activity"] == "waiting":
-        return f"waits for {', '.join(f'#{other}' for other in ticket['waits_for'])}"
+        return f"waits for {_numbers(ticket['waits_for']) or 'a merge'}"
     if ticket["activity"] == "queued":
         return "queued"
     if ticket["stage"]:
@@ -82,6 +84,8 @@ def ticket_line(ticket: Json) -> str:
         "cancelled" if ticket["cancelled"] else ticket["activity"] or f"in {Column(ticket['column']).label}"
     )
     where = "merged" if (ticket["review"] or {}).get("state") == "merged" else where
+    if ticket["activity"] == "approval":
+        where = f"waiting for approval (felix ticket show {ticket['id']})"
     detail = (
         ticket["blocked_reason"]
         or ticket["pause_reason"]
@@ -111,6 +115,13 @@ def ticket_details(ticket: Json) -> str:
         column=", ".join(filter(None, [Column(ticket["column"]).label, state(ticket)])),
         description=ticket["description"].strip(),
         criteria="\n".join(f"{number}. {text}" for number, text in enumerate(ticket["criteria"], start=1)),
+        attachments=", ".join(ticket["attachments"]),
+        after=_numbers(ticket["after"]),
+        chain=ticket["chain"]
+        and ticket["chain"] + (f", after #{ticket['follows']}" if ticket["follows"] else ""),
+        asks_for=", ".join(name for name in ("spec", "plan", "autopilot") if ticket[name]),
+        models=", ".join(filter(None, [ticket["model"], *map("=".join, ticket["stage_models"].items())])),
+        to_approve=ticket["gate"] and _gate(ticket),
         paused=ticket["pause_reason"],
         notice=ticket["notice"] or (ticket["review"] or {}).get("problem"),
         blocked=ticket["blocked_reason"],
@@ -146,6 +157,17 @@ def event_text(event: Json, *, with_ticket: bool = False) -> str | None:
             fg=verdict or COLOURS.get(kind),
         )
     return textwrap.indent(text, f"[{event['ticket_id']}] ") if with_ticket else text
+
+
+def _numbers(ticket_ids: list[int]) -> str:
+    return ", ".join(f"#{each}" for each in ticket_ids)
+
+
+def _gate(ticket: Json) -> str:
+    latest = ticket["gate"][-1]
+    changes = f"\n\nChanges from the version before:\n{latest['changes']}" if latest["changes"] else ""
+    ways = f"felix ticket approve {ticket['id']}, or: felix ticket resume {ticket['id']} FEEDBACK"
+    return f"{latest['document']}{changes}\n\n{ways}"
 
 
 def _clock(seconds: float) -> str:

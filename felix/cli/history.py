@@ -109,6 +109,8 @@ def export(
             f"Felix does not write .{ending} files. Choose a --format: {', '.join(FORMATS)}."
         )
     form = form or (ending if is_file else "parquet")
+    if str(output) == "-":
+        raise click.UsageError("An export goes to a file or a directory.")
     _require_directory(output.parent)
     written = []
     with hosting():

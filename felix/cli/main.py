@@ -7,6 +7,8 @@ import click
 from felix.cli.board import board, demo
 from felix.cli.history import export, notebook, report
 from felix.cli.lessons import lesson
+from felix.cli.planning import COMMANDS as PLANNING_COMMANDS
+from felix.cli.planning import TICKET_COMMANDS
 from felix.cli.projects import project
 from felix.cli.review import COMMANDS as REVIEW_COMMANDS
 from felix.cli.settings import keys, settings
@@ -29,6 +31,7 @@ for command in (
     demo,
     project,
     ticket,
+    *PLANNING_COMMANDS,
     lesson,
     report,
     export,
@@ -40,7 +43,7 @@ for command in (
     restore,
 ):
     felix.add_command(command)
-for command in REVIEW_COMMANDS:
+for command in (*REVIEW_COMMANDS, *TICKET_COMMANDS):
     ticket.add_command(command)
 
 

@@ -52,6 +52,15 @@ def project_options(command: Command) -> Command:
             "--serial-tests/--no-serial-tests", default=None, help="Run one ticket's commands at a time."
         ),
         click.option("--network/--no-network", default=None, help="Give every command the network."),
+        click.option("--spec/--no-spec", default=None, help="Tickets get a spec, unless they say otherwise."),
+        click.option("--plan/--no-plan", default=None, help="Tickets get a plan, unless they say otherwise."),
+        click.option("--autopilot/--no-autopilot", default=None, help="Gates pass without asking."),
+        click.option(
+            "--most-open",
+            type=click.IntRange(0),
+            metavar="N",
+            help="Pull requests before new work waits. 0 for any number.",
+        ),
         click.option("--open-pulls", type=click.Choice(["auto", "draft", "click"]), help="Default: auto."),
         click.option("--fix-ci/--no-fix-ci", default=None, help="Try to fix failed CI, twice. Default: on."),
         click.option(
@@ -83,8 +92,18 @@ def checks_from(options: dict[str, Any], current: list[dict[str, Any]]) -> list[
 
 
 def policy_from(options: dict[str, Any]) -> dict[str, Any]:
-    names = ("open_pulls", "fix_ci", "resolve_conflicts", "revise_on_review")
-    return {name: options[name] for name in names if options[name] is not None}
+    names = (
+        "spec",
+        "plan",
+        "autopilot",
+        "most_open",
+        "open_pulls",
+        "fix_ci",
+        "resolve_conflicts",
+        "revise_on_review",
+    )
+    given = {name: options[name] for name in names if options[name] is not None}
+    return given | ({"most_open": None} if given.get("most_open") == 0 else {})
 
 
 def grants_from(options: dict[str, Any], current: dict[str, Any]) -> dict[str, Any]:

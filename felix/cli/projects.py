@@ -55,8 +55,9 @@ def add(name: str, source: str, github: str | None, no_trial: bool, as_json: boo
 
 @project.command()
 @click.argument("name")
+@click.option("--use-shared", is_flag=True, help="Let .felix/config.toml decide again whatever it sets.")
 @project_options
-def edit(name: str, as_json: bool, **options: Any) -> None:
+def edit(name: str, use_shared: bool, as_json: bool, **options: Any) -> None:
     """Change a project. An option that is given replaces its earlier values."""
     current = call("show_project", name=name)
     edited = call(
@@ -66,6 +67,7 @@ def edit(name: str, as_json: bool, **options: Any) -> None:
         setup=options["setup"],
         checks=checks_from(options, current["checks"]),
         grants=grants_from(options, current["grants"]),
+        use_shared=use_shared,
         policy=policy_from(options),
     )
     show(edited, as_json, _describe)
@@ -80,6 +82,26 @@ def try_project(name: str, as_json: bool) -> None:
         trial = connection.call("try_project", name=name)
     show(trial, as_json, lambda _: plain(_describe_trial(trial)))
     sys.exit(trial["problem"] is not None)
+
+
+@project.command()
+@click.argument("name", required=False)
+@json_option
+def commands(name: str | None, as_json: bool) -> None:
+    """Fetch, check and list the repository's own prompts and slash commands."""
+
+    def as_text(found: list[dict[str, Any]]) -> str:
+        rows = [
+            (
+                f"/{each['name']}",
+                f"{each['mode']}s the stage" if each["is_stage"] else "slash command",
+                each["description"],
+            )
+            for each in found
+        ]
+        return table(("NAME", "USE", "DESCRIPTION"), rows) if rows else "There are none in .felix/commands/."
+
+    show(call("list_commands", name=name), as_json, as_text)
 
 
 @project.command("list")
@@ -140,8 +162,8 @@ def _describe(project: dict[str, Any]) -> str:
             name if value is True else f"{name}: {', '.join(map(str, value))}"
             for name, value in granted.items()
         ),
-        review=", ".join(
-            f"{name} {value}" if isinstance(value, str) else name if value else f"no {name}"
+        policy=", ".join(
+            f"{name} {value}" if value and value is not True else name if value else f"no {name}"
             for name, value in project["policy"].items()
         ).replace("_", "-"),
         trial=project.get("trial") and _describe_trial(project["trial"]),

@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+from felix.cli.model_options import stage_models_option
 from felix.cli.output import call, fields, json_option, show
 
 service_argument = click.argument("service", type=click.Choice(["anthropic", "github"], case_sensitive=False))
@@ -39,6 +40,13 @@ def list_keys(as_json: bool) -> None:
 
 @click.command()
 @click.option("--model", help="The model's id. '' for the Claude CLI's default.")
+@stage_models_option
+@click.option("--stronger-model", help="For the cycles after one that failed. '' for none.")
+@click.option(
+    "--use-cli-login/--use-key",
+    default=None,
+    help="Run on your own sign-in to the Claude CLI, or on the API key.",
+)
 @click.option(
     "--ticket-cap",
     "ticket_cap_usd",
@@ -85,6 +93,9 @@ def settings(as_json: bool, **options: Any) -> None:
     without = "OFF: commands run unconfined" if chosen["allow_unsandboxed"] else "missing, so tickets block"
     text = fields(
         model=chosen["model"] or "the Claude CLI's default",
+        stage_models=", ".join(map("=".join, chosen["stage_models"].items())),
+        stronger_model=chosen["stronger_model"],
+        billed_to="the Claude CLI's sign-in" if chosen["use_cli_login"] else "the API key",
         caps=f"${chosen['ticket_cap_usd']:.2f} a ticket, ${chosen['day_cap_usd']:.2f} a day",
         time_limits=f"{chosen['command_seconds']:g} s a command, {chosen['silence_seconds']:g} s of silence",
         watching=f"every {chosen['watch_seconds']:g} s",

@@ -24,7 +24,7 @@ def events_after(connection: "Connection", ticket_id: int, after: int) -> Iterat
 def _is_going(card: Json) -> bool:
     if card["activity"] == "paused":
         return card["paused_until"] is not None and not _is_far(card["paused_until"])
-    return card["activity"] is not None
+    return card["activity"] not in (None, "approval")
 
 
 def _is_far(moment: float | None) -> bool:
@@ -33,8 +33,8 @@ def _is_far(moment: float | None) -> bool:
 
 def see_through(
     connection: "Connection", ticket_ids: Sequence[int], on_event: Callable[[Json], None]
-) -> None:
-    """Start the tickets, and return when each has finished, blocked, or paused for long."""
+) -> list[int]:
+    """Start the tickets, and return when each has finished or needs a person. A goal's own join them."""
     seen = {}
     for ticket_id in ticket_ids:
         latest = connection.call("events", ticket_id=ticket_id, limit=1)
@@ -45,18 +45,30 @@ def see_through(
     going, epoch = set(ticket_ids), None
     for batch in connection.changes():
         for change in batch:
+            for card in change.get("cards", ()):
+                if card["parent"] in ticket_ids and card["id"] not in seen and _is_going(card):
+                    seen[card["id"]] = 0
+                    going.add(card["id"])
             going -= {card["id"] for card in change.get("cards", ()) if not _is_going(card)}
             if change["type"] == "snapshot" and epoch != (epoch := change["epoch"]):
                 # A new owner, which may be this process, runs only what it is asked to.
-                for ticket_id in sorted(going, key=ticket_ids.index):
+                for ticket_id in sorted(going, key=list(seen).index):
                     connection.call("start_ticket", id=ticket_id, only_if_in_progress=True)
             if change["type"] in ("snapshot", "status") and _is_far(change["status"]["queue_paused_until"]):
                 going = {
                     each for each in going if connection.call("show_ticket", id=each)["activity"] == "running"
                 }
-        for ticket_id in ticket_ids:
+        for ticket_id in seen:
             for event in events_after(connection, ticket_id, seen[ticket_id]):
                 seen[ticket_id] = event["id"]
                 on_event(event)
-        if not going:
-            return
+        if not going or (any("cards" in change for change in batch) and _are_stuck(connection, going)):
+            break
+    return list(seen)
+
+
+def _are_stuck(connection: "Connection", going: set[int]) -> bool:
+    """They all wait, and nothing is running that could end that."""
+    cards = connection.call("list_tickets", active=True)
+    ours = [card["activity"] for card in cards if card["id"] in going]
+    return ours == ["waiting"] * len(going) and all(card["activity"] != "running" for card in cards)

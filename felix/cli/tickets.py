@@ -1,10 +1,12 @@
 import re
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import click
 
 from felix.cli.describe import Json, event_text, ticket_details, ticket_line, ticket_table
+from felix.cli.model_options import stage_models_option
 from felix.cli.output import call, json_option, show
 from felix.cli.streaming import events_after, see_through
 from felix.domain.columns import Column, Kind
@@ -28,6 +30,30 @@ KIND = click.Choice([kind.value for kind in Kind], case_sensitive=False)
 id_argument = click.argument("ticket_id", metavar="ID", type=number)
 description_option = click.option("-d", "--description", help="Markdown.")
 base_option = click.option("--base", metavar="BRANCH", help="Start from this branch, and merge into it.")
+autopilot_option = click.option(
+    "--autopilot/--no-autopilot",
+    default=None,
+    help="Pass its gates without asking. Default: as the project does.",
+)
+CHOICES = ("spec", "plan", "autopilot", "model", "stage_models")
+
+
+def choice_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        stage_models_option,
+        click.option("--model", help="For all its stages. '' for the board's."),
+        autopilot_option,
+        click.option("--plan/--no-plan", default=None, help="Have a plan approved first."),
+        click.option(
+            "--spec/--no-spec",
+            default=None,
+            help="Have a spec approved first. Default: if it has no criteria.",
+        ),
+    ):
+        command = option(command)
+    return command
+
+
 criteria_option = click.option(
     "-c", "--criterion", "criteria", multiple=True, help="Repeat for each criterion."
 )
@@ -45,10 +71,16 @@ def ticket() -> None:
 @criteria_option
 @click.option("--kind", type=KIND, default="change", show_default=True, help="What Felix must prove.")
 @base_option
+@click.option(
+    "--after", type=number, multiple=True, metavar="ID", help="Wait for this ticket, and build on it."
+)
+@choice_options
 @json_option
-def add(description: str | None, as_json: bool, **given: Any) -> None:
+def add(description: str | None, model: str | None, as_json: bool, **given: Any) -> None:
     """Add a ticket to the Backlog."""
-    show(call("add_ticket", description=description or "", **given), as_json, ticket_line)
+    show(
+        call("add_ticket", description=description or "", model=model or None, **given), as_json, ticket_line
+    )
 
 
 @ticket.command()
@@ -57,10 +89,15 @@ def add(description: str | None, as_json: bool, **given: Any) -> None:
 @description_option
 @criteria_option
 @click.option("--kind", type=KIND)
+@choice_options
 @json_option
 def edit(ticket_id: int, criteria: tuple[str, ...], as_json: bool, **given: Any) -> None:
-    """Change a ticket that is not running. Criteria that are given replace all the old ones."""
-    show(call("edit_ticket", id=ticket_id, criteria=criteria or None, **given), as_json, ticket_line)
+    """Change a ticket; its text, only while it is not running. Given criteria replace the old ones."""
+    chosen = {
+        name: None if value == "" else value for name in CHOICES if (value := given.pop(name)) is not None
+    }
+    edited = call("edit_ticket", id=ticket_id, criteria=criteria or None, **given)
+    show(call("choose_for_ticket", id=ticket_id, changes=chosen) if chosen else edited, as_json, ticket_line)
 
 
 @ticket.command("list")
@@ -164,13 +201,13 @@ def run(ticket_ids: tuple[int, ...], as_json: bool) -> None:
     from felix.home.paths import Home
 
     def print_event(event: Json) -> None:
-        if text := event_text(event, with_ticket=len(ticket_ids) > 1):
+        if text := event_text(event, with_ticket=ticket_ids != (event["ticket_id"],)):
             click.echo(text, err=as_json)
 
     ticket_ids = tuple(dict.fromkeys(ticket_ids))
     with Connection(Home.locate(), Role.RUNNER) as connection:
         try:
-            see_through(connection, ticket_ids, print_event)
+            followed = see_through(connection, ticket_ids, print_event)
         except KeyboardInterrupt:
             is_ours = connection.engine is not None
             click.echo(
@@ -180,6 +217,11 @@ def run(ticket_ids: tuple[int, ...], as_json: bool) -> None:
                 err=True,
             )
             sys.exit(130)
-        tickets = [connection.call("show_ticket", id=ticket_id) for ticket_id in ticket_ids]
+        tickets = [connection.call("show_ticket", id=ticket_id) for ticket_id in followed]
     show(tickets, as_json, lambda shown: "\n" + "\n".join(map(ticket_line, shown)))
-    sys.exit(any(each["column"] != Column.DEV_COMPLETE for each in tickets))
+    sys.exit(not all(map(_is_finished, tickets)))
+
+
+def _is_finished(shown: Json) -> bool:
+    wanted = Column.DEV_COMPLETE if shown["purpose"] == "build" else Column.DONE
+    return bool(shown["column"] == wanted and not shown["cancelled"])

@@ -70,6 +70,11 @@ def _sandbox(_: Home) -> str:
 def _anthropic(home: Home) -> str:
     from felix.agents.anthropic_key import check_key
 
+    if Connection(home).call("status")["settings"]["use_cli_login"]:
+        from felix.agents.claude.account import require_sign_in
+
+        require_sign_in(home)
+        return "the Claude CLI's own sign-in"
     if not (key := Keys(home).get("anthropic")):
         raise FelixError("There is none.")
     return f"from {Keys(home).status('anthropic')['source']}, with {count(len(check_key(key)), 'model')}"

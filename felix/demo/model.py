@@ -40,6 +40,7 @@ class ScriptedModel:
 
     def __init__(self, *, seconds_per_reply: float = 0, unscripted: str | None = None) -> None:
         self.scripts: dict[str, Script] = {}
+        self.models = ["scripted"]
         self.requests: list[Request] = []
         self.seconds_per_reply = seconds_per_reply
         self.tokens_per_reply: int | None = None  # In place of a count from the request's size.
@@ -94,17 +95,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         if self._is_authorised():
-            model = {
-                "type": "model",
-                "id": "scripted",
-                "display_name": "Scripted",
-                "created_at": "2026-01-01T00:00:00Z",
-            }
+            common = {"type": "model", "display_name": "Scripted", "created_at": "2026-01-01T00:00:00Z"}
+            models = [{"id": name, **common} for name in self._model.models]
             self._send(
-                200,
-                json.dumps(
-                    {"data": [model], "has_more": False, "first_id": "scripted", "last_id": "scripted"}
-                ),
+                200, json.dumps({"data": models, "has_more": False, "first_id": None, "last_id": None})
             )
 
     def do_POST(self) -> None:

@@ -28,6 +28,8 @@ class EventKind(StrEnum):
     BLOCKED = "blocked"
     PUBLISHED = "published"
     WAITING = "waiting"
+    APPROVAL = "approval"
+    ACCEPTED = "accepted"
     REVISION = "revision"
     LESSONS = "lessons"
     MERGED = "merged"

@@ -5,8 +5,6 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from felix.domain.review import ReviewPolicy
-
 
 def _name(text: str) -> str:
     name = text.strip()
@@ -78,6 +76,21 @@ class Grants(BaseModel):
     serial_tests: bool = False
 
 
+class Policy(BaseModel):
+    """What a project lets Felix do by itself."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    spec: bool = False
+    plan: bool = False
+    autopilot: bool = False
+    most_open: int | None = Field(default=None, ge=1, le=1000)  # Pull requests, before new work waits.
+    open_pulls: Literal["auto", "draft", "click"] = "auto"
+    fix_ci: bool = True
+    resolve_conflicts: bool = True
+    revise_on_review: bool = False
+
+
 class Project(BaseModel):
     name: str
     source: str
@@ -89,5 +102,6 @@ class Project(BaseModel):
     setup: str = ""
     checks: list[Check] = []
     grants: Grants = Grants()
-    policy: ReviewPolicy = ReviewPolicy()
+    policy: Policy = Policy()
+    own: list[str] = []  # What the user has set, which the repository's config.toml does not override.
     created_at: float = Field(default_factory=time.time)

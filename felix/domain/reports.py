@@ -37,10 +37,21 @@ class Answer(BaseModel):
     text: str
 
 
+class Proposed(BaseModel):
+    title: str
+    description: str = ""
+    criteria: list[str] = []
+    kind: Literal["change", "refactor", "chore"] = "change"
+    after: list[int] = []
+    files: list[str] = []
+
+
 class Report(BaseModel):
     summary: str = Field(description="What this stage found or did, in full, as Markdown")
     blocked: str | None = Field(default=None, description="Why a person is needed; ends the run")
     files: list[str] = []
+    criteria: list[str] = []
+    tickets: list[Proposed] = []
     tests: list[CriterionTests] = []
     retired: list[Retired] = []
     findings: list[Finding] = []

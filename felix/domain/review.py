@@ -6,22 +6,11 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from felix.domain.text import count, some
 
 MergeMethod = Literal["merge", "squash", "rebase"]
-
-
-class ReviewPolicy(BaseModel):
-    """What a project lets Felix do by itself."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    open_pulls: Literal["auto", "draft", "click"] = "auto"
-    fix_ci: bool = True
-    resolve_conflicts: bool = True
-    revise_on_review: bool = False
 
 
 class PullState(StrEnum):
@@ -42,6 +31,8 @@ class Review(BaseModel):
     ci: Literal["pending", "passed", "failed"] | None = None
     ci_seen_on: str | None = None  # The commit whose failure has been looked into.
     hands_off: bool = False  # Felix starts nothing by itself until there is news.
+    unfinished: bool = False  # Published as a draft while it was blocked.
+    stacked_on: dict[int, str] = {}  # Each predecessor's commit as it was built on, or "merged".
     behind: bool = False  # The base has moved on.
     waiting: int = 0  # Comments that the next revision would take.
     from_strangers: int = 0
@@ -67,6 +58,8 @@ class Review(BaseModel):
 
     @property
     def why_unmergeable(self) -> str | None:
+        if below := [f"#{other}" for other, commit in self.stacked_on.items() if commit != "merged"]:
+            return f"It is built on {some(below)}. Merge that first, and Felix brings this one up to date."
         if self.conflicts:
             return f"It conflicts with {self.base} in {some(self.conflicts)}."
         return {

@@ -79,6 +79,10 @@ class Collides(Stop):
         self.tickets = tickets
 
 
+class AwaitsApproval(Stop):
+    """The agent has drafted something that a person must approve."""
+
+
 class Guided(Stop):
     """A person has something to say to the agent, whose turn then goes on."""
 

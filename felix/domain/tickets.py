@@ -61,7 +61,14 @@ class Activity(StrEnum):
     QUEUED = "queued"
     RUNNING = "running"
     PAUSED = "paused"
-    WAITING = "waiting"  # For tickets that are changing the same files.
+    WAITING = "waiting"  # For other tickets, or for room under the limit of pull requests.
+    APPROVAL = "approval"
+
+
+class Purpose(StrEnum):
+    BUILD = "build"
+    DECOMPOSE = "decompose"  # These two propose tickets, and change no code.
+    SUGGEST = "suggest"
 
 
 class Proof(StrEnum):
@@ -80,6 +87,20 @@ class Ticket(BaseModel):
     description: str = ""
     criteria: list[str] = []
     kind: Kind = Kind.CHANGE
+    attachments: list[str] = []
+    purpose: Purpose = Purpose.BUILD
+    parent: int | None = None  # The goal that it came from.
+    source: str | None = None  # What it was imported from.
+    # With None, the project decides.
+    spec: bool | None = None
+    plan: bool | None = None
+    autopilot: bool | None = None
+    model: str | None = None
+    stage_models: dict[str, str] = {}
+    after: list[int] = []
+    chain: str | None = None
+    follows: int | None = None  # The ticket before it in its chain.
+    skips_limit: bool = False
     base: str | None = None  # The branch to start from, if not the project's.
     revision: int = 1  # Of its text.
     column: Column = Column.BACKLOG
@@ -113,6 +134,16 @@ class Ticket(BaseModel):
         return self.criteria or [self.title]
 
     @property
+    def predecessors(self) -> list[int]:
+        return list(dict.fromkeys([*filter(None, [self.follows]), *self.after]))
+
+    @property
+    def issue(self) -> str | None:
+        """The number of the GitHub issue that its pull request closes."""
+        kind, _, number = (self.source or "").partition(":")
+        return number if kind == "issue" else None
+
+    @property
     def is_merged(self) -> bool:
         return self.review is not None and self.review.state is PullState.MERGED
 
@@ -126,7 +157,9 @@ class Ticket(BaseModel):
 
     @property
     def is_held_by_user(self) -> bool:
-        return self.activity is Activity.PAUSED and self.paused_until is None
+        return self.activity is Activity.APPROVAL or (
+            self.activity is Activity.PAUSED and not self.paused_until
+        )
 
     def settle(self) -> None:
         """Drop every badge: nothing is running, waiting or blocked."""

@@ -9,10 +9,22 @@ from felix.domain.errors import FelixError
 from felix.domain.events import EventKind
 from felix.domain.review import PullState, Review
 from felix.domain.runs import RunStatus
-from felix.domain.stops import Blocked, BlockKind, Collides, Interrupted, Paused, Stop, StopSignal, way_on
-from felix.domain.tickets import Activity, Ticket
+from felix.domain.stops import (
+    AwaitsApproval,
+    Blocked,
+    BlockKind,
+    Collides,
+    Interrupted,
+    Paused,
+    Stop,
+    StopSignal,
+    way_on,
+)
+from felix.domain.tickets import Activity, Purpose, Ticket
+from felix.engine.adding import accept_proposals
 from felix.engine.commands.settings import publish_status
 from felix.engine.jobs import make_job
+from felix.engine.tidy import put_away_worktree
 from felix.pipeline.job import Job
 from felix.pipeline.progress import Progress, Step
 from felix.pipeline.pull_request import proposal_of
@@ -33,6 +45,7 @@ class Attempt:
         self._engine = engine
         self._stop = stop
         self._job: Job | None = None
+        self._added: list[Ticket] = []
         runs = engine.store.runs
         with engine.board.editing(ticket_id, "felix") as self._ticket:
             self._run = runs.of(self._ticket)
@@ -63,10 +76,16 @@ class Attempt:
             ending = Blocked(
                 BlockKind.INTERNAL, f"Felix met a fault of its own: {type(error).__name__}: {error}"
             )
-        with self._engine.board.editing(self._ticket.id, "felix") as ticket:
-            self._checkpoint(ticket)
-            self._conclude(ticket, Interrupted() if ending and self._stop.is_set() else ending)
-            self._engine.store.runs.save(self._run)
+        with self._engine.board.lock:
+            with self._engine.board.editing(self._ticket.id, "felix") as ticket:
+                self._checkpoint(ticket)
+                self._conclude(ticket, Interrupted() if ending and self._stop.is_set() else ending)
+                self._engine.store.runs.save(self._run)
+            for added in self._added:
+                self._engine.scheduler.offer(added.id)
+            self._engine.scheduler.reconsider()
+        if self._added:
+            put_away_worktree(self._engine, ticket.id)
         self._engine.journal.flush()
         if isinstance(ending, Paused):
             publish_status(self._engine)
@@ -121,21 +140,26 @@ class Attempt:
         """What GitHub said of the commit before no longer holds. The watcher fills it in again."""
         progress, commit = self._progress, self._progress.published[-1].commit
         state = PullState.OPEN if progress.pr_url else PullState.READY if job.github else PullState.BRANCH
+        stacked_on = progress.stack.signature if progress.stack else {}
+        current = {
+            "base": job.work.base_branch,
+            "stacked_on": stacked_on,
+            "unfinished": bool(progress.draft_because),
+        }
         if old and (old.state, old.proven) == (state, commit):
-            return old
+            return old.model_copy(update=current)
         proposal = proposal_of(progress, job.ticket, job.project)
         is_same_pull = old is not None and old.state is PullState.OPEN
         kept = {"ci_seen_on", "waiting", "from_strangers", "unsubmitted", "version"}
         is_draft = proposal.draft if progress.pr_url else bool(progress.draft_because)
         return Review(
             state=state,
-            base=job.work.base_branch,
             proven=commit,
             head=commit,
             hands_off=bool(progress.draft_because),
             draft=old.draft if old and is_same_pull else is_draft,
             approval=old.approval if old and is_same_pull else None,
-            **(old.model_dump(include=kept) if old else {}),
+            **(old.model_dump(include=kept) if old else {}) | current,
         )
 
     def _conclude(self, ticket: Ticket, ending: Stop | None) -> None:
@@ -162,6 +186,9 @@ class Attempt:
             case Paused() if is_ours:
                 self._run.status = RunStatus.PAUSED
                 self._pause(ticket, ending)
+            case AwaitsApproval() if is_ours:
+                self._run.status = RunStatus.PAUSED
+                self._await_approval(ticket)
             case Collides() if is_ours:
                 self._run.status = RunStatus.PAUSED
                 ticket.activity, ticket.waits_for = Activity.WAITING, ending.tickets
@@ -173,6 +200,20 @@ class Attempt:
                     ticket.activity = Activity.QUEUED
                 going_on = "was no part of the merge" if ticket.is_merged else "the run can go on from here"
                 self._log(EventKind.STOPPED, f"Stopped. The work is kept, and {going_on}.")
+
+    def _await_approval(self, ticket: Ticket) -> None:
+        assert self._job is not None
+        stage = self._progress.stage
+        if ticket.guidance:
+            ticket.activity = Activity.QUEUED  # It came too late for this draft.
+        elif ticket.purpose is Purpose.DECOMPOSE and self._job.is_on_autopilot:
+            self._log(EventKind.NOTE, "Auto-pilot accepted the tickets.")
+            proposed = self._progress.gates[stage].versions[-1].tickets
+            self._added = accept_proposals(self._engine, ticket, proposed, start=True)
+        else:
+            ticket.activity = Activity.APPROVAL
+            what = f"The {stage} needs" if ticket.purpose is Purpose.BUILD else "The proposed tickets need"
+            self._log(EventKind.APPROVAL, f"{what} your approval.")
 
     def _pause(self, ticket: Ticket, pause: Paused) -> None:
         seconds = pause.seconds or min(

@@ -16,32 +16,47 @@ class Board:
         self._store = store
         self._feed = feed
         self.lock = store.database.lock
+        self._changed: dict[int, Ticket] | None = None
 
-    def add(self, ticket: Ticket) -> Ticket:
-        tickets = self._store.tickets
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """One transaction, however many tickets are edited or added within it. If it raises, none is."""
         with self.lock:
-            with self._store.database.transaction():
-                ticket.id, ticket.position = tickets.next_id(), tickets.last_position(ticket.column)
-                tickets.save(ticket)
-                tickets.record_move(ticket.id, None, ticket.column, "user")
-            self._publish(ticket)
-        return ticket
+            if self._changed is not None:
+                yield
+                return
+            changed: dict[int, Ticket] = {}
+            self._changed = changed
+            try:
+                with self._store.database.transaction():
+                    yield
+            finally:
+                self._changed = None
+            if changed:
+                cards = [each.model_dump(mode="json", include=set(CARD_FIELDS)) for each in changed.values()]
+                self._feed.publish("cards", cards=cards)
+
+    def add(self, new: list[Ticket], column: Column) -> None:
+        """Their ids must have been chosen under the same hold of the lock."""
+        with self.changing():
+            first = self._store.tickets.last_position(column)
+            for place, ticket in enumerate(new):
+                self.place(ticket, column, first + place)
+            self._store.tickets.add(new)
+            self._note(*new)
 
     @contextmanager
     def editing(self, ticket_id: int, actor: str = "user") -> Iterator[Ticket]:
-        """One transaction. If the body raises, nothing has changed."""
         tickets = self._store.tickets
-        with self.lock:
-            with self._store.database.transaction():
-                ticket = tickets.get(ticket_id)
-                before = ticket.model_copy()
-                yield ticket
-                if ticket != before:
-                    tickets.save(ticket)
-                if ticket.column is not before.column:
-                    tickets.record_move(ticket.id, before.column, ticket.column, actor)
+        with self.changing():
+            ticket = tickets.get(ticket_id)
+            before = ticket.model_copy()
+            yield ticket
             if ticket != before:
-                self._publish(ticket)
+                tickets.save(ticket)
+                self._note(ticket)
+            if ticket.column is not before.column:
+                tickets.record_move(ticket.id, before.column, ticket.column, actor)
 
     def place(self, ticket: Ticket, column: Column, position: float | None = None) -> None:
         """For a ticket that is being edited. Entering In Progress or In Review joins the queue."""
@@ -73,5 +88,6 @@ class Board:
             self._feed.publish("cards", cards=tickets.cards())
         return position
 
-    def _publish(self, ticket: Ticket) -> None:
-        self._feed.publish("cards", cards=[ticket.model_dump(mode="json", include=set(CARD_FIELDS))])
+    def _note(self, *tickets: Ticket) -> None:
+        assert self._changed is not None
+        self._changed |= {ticket.id: ticket for ticket in tickets}

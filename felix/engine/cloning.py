@@ -12,6 +12,7 @@ from felix.git.sources import resolve_source
 from felix.github.address import web_host
 from felix.home.workspace import ProjectPlaces, remove_path
 from felix.pipeline.remote import explain, upstream_of
+from felix.pipeline.repository_files import RepositoryFiles, SharedConfig, read_repository_files
 from felix.proof.detect.repository import detect
 
 if TYPE_CHECKING:
@@ -80,6 +81,15 @@ def require_branch(engine: "Engine", project: Project, branch: str) -> str:
         return clone.fetch(upstream_of(project, engine.keys.get("github")), branch)[branch]
     except GitError as error:
         raise FelixError(f"Could not fetch a branch named {branch!r}: {explain(error)}") from error
+
+
+def shared_config(engine: "Engine", project: Project) -> SharedConfig:
+    return read_repository_files(clone_of(engine, project), project.branch).config
+
+
+def fetch_repository_files(engine: "Engine", project: Project) -> RepositoryFiles:
+    require_branch(engine, project, project.branch)
+    return read_repository_files(clone_of(engine, project), project.branch)
 
 
 def remote_branch_names(engine: "Engine", project: Project) -> list[str]:

@@ -16,7 +16,7 @@ from felix.engine.feed import Feed
 from felix.engine.journal import Journal
 from felix.engine.scheduler import Scheduler
 from felix.engine.watcher import Watcher
-from felix.home.keys import Keys, access_key
+from felix.home.keys import Keys, every_key
 from felix.home.paths import Home
 from felix.store.store import Store
 
@@ -32,7 +32,7 @@ class Engine:
         self.home = home
         self.keys = Keys(home)
         self.redact = Redactor()
-        self.redact.learn(access_key(home), *self.keys.every_secret())
+        self.redact.learn(*every_key(home))
         self.closing = StopSignal()
         self.on_close = ExitStack()
         self.store = Store(home.database)

@@ -7,12 +7,10 @@ from typing import TYPE_CHECKING
 
 from felix.agents.claude.runtime import ClaudeRuntime
 from felix.domain.events import Log
-from felix.domain.review import Comment
-from felix.domain.stops import Blocked, BlockKind, Collides, Paused, StopSignal
-from felix.domain.text import some
-from felix.domain.tickets import Ticket, overlap
+from felix.domain.stops import Blocked, BlockKind, Paused, StopSignal
+from felix.domain.tickets import Ticket
+from felix.engine.desk import TicketDesk
 from felix.engine.lessons import ProjectLessons
-from felix.engine.review.comments import changing_comments
 from felix.engine.scheduler import SLOTS
 from felix.pipeline.job import Job
 from felix.pipeline.progress import Progress
@@ -31,10 +29,12 @@ def make_job(
         raise Blocked(BlockKind.SETUP, f"There is no sandbox to run commands in. {problem}")
 
     def runtime() -> ClaudeRuntime:
+        if settings.use_cli_login:
+            return ClaudeRuntime(engine.home, key=None)
         if not (key := engine.keys.get("anthropic")):
             reason = "There is no Anthropic API key. Add one in Settings, or with `felix keys set anthropic`."
             raise Blocked(BlockKind.MODEL, reason)
-        return ClaudeRuntime(engine.home, key, settings.model)
+        return ClaudeRuntime(engine.home, key)
 
     return Job(
         home=engine.home,
@@ -49,34 +49,11 @@ def make_job(
         redact=engine.redact,
         baselines=engine.store.baselines,
         lessons=ProjectLessons(engine, ticket.project),
-        claim_files=lambda paths: _claim_files(engine, ticket.id, paths, anyway=progress.may_collide),
-        answer_on_board=lambda comment: _answer_on_board(engine, ticket.id, comment),
-        has_guidance=lambda: ticket.id in engine.guided,
+        desk=TicketDesk(engine, ticket),
         stop=stop,
         log=log,
         store_progress=save,
     )
-
-
-def _claim_files(engine: "Engine", ticket_id: int, paths: list[str], *, anyway: bool) -> None:
-    """A ticket that waits holds nothing, so no two can wait for each other."""
-    with engine.board.editing(ticket_id, "felix") as ticket:
-        shared = {
-            other.id: overlap(paths, other.touches)
-            for other in engine.scheduler.holders(engine.store.tickets.active())
-            if other.project == ticket.project and other.id != ticket_id and not ticket.touches and not anyway
-        }
-        if others := [other for other, found in shared.items() if found]:
-            files = some(sorted({path for found in shared.values() for path in found}), 4)
-            names = some([f"#{other}" for other in others])
-            verb = "is" if len(others) == 1 else "are"
-            raise Collides(f"Waits for {names}, which {verb} changing {files}.", others)
-        ticket.touches = paths
-
-
-def _answer_on_board(engine: "Engine", ticket_id: int, answer: Comment) -> None:
-    with engine.board.editing(ticket_id, "felix") as ticket, changing_comments(engine, ticket) as comments:
-        comments.setdefault(answer.id, answer)
 
 
 def _allowance(engine: "Engine", progress: Progress) -> float:

@@ -10,6 +10,7 @@ from felix.domain.errors import FelixError
 from felix.domain.stops import StopSignal
 from felix.domain.tickets import Activity, Ticket
 from felix.engine.board import Board
+from felix.engine.waiting import waits
 from felix.store.store import Store
 
 SLOTS = 3
@@ -56,6 +57,12 @@ class Scheduler:
         with self._changed:
             if self._only is not None:
                 self._only.add(ticket_id)
+            self.reconsider()
+
+    def reconsider(self) -> None:
+        """Call it when something may have ended or begun a wait."""
+        with self._changed:
+            self._settle_waits()
             self._changed.notify_all()
 
     def hold_queue(self, until: float) -> None:
@@ -67,7 +74,7 @@ class Scheduler:
         with self._changed:
             if signal := self._claims.get(ticket_id):
                 signal.set()
-            self._changed.notify_all()
+            self.reconsider()
 
     @contextmanager
     def holding(self, ticket_id: int, while_waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
@@ -125,11 +132,8 @@ class Scheduler:
     def _claim_next(self) -> int | None:
         with self._changed:
             while not self._closing:
-                active = self._store.tickets.active()
-                holders = {ticket.id for ticket in self.holders(active)}
-                waiting = [
-                    each for each in active if self._may_take(each) and holders.isdisjoint(each.waits_for)
-                ]
+                active = self._settle_waits()
+                waiting = list(filter(self._may_take, active))
                 held_until = self._queue_held_until(active)
                 starts = [max(ticket.paused_until or 0, held_until) for ticket in waiting]
                 now = time.time()
@@ -143,12 +147,29 @@ class Scheduler:
                 self._changed.wait(min(starts) - now if starts else None)
         return None
 
+    def _settle_waits(self) -> list[Ticket]:
+        """Mark each queued ticket that must wait, and queue each that need not. Returns all active."""
+        active = self._store.tickets.active()
+        holders = {ticket.id for ticket in self.holders(active)}
+        changes = []
+        for ticket, wait in waits(self._store, active, holders):
+            wanted = (Activity.WAITING, *wait) if wait else (Activity.QUEUED, [], None)
+            if wanted != (ticket.activity, ticket.waits_for, ticket.pause_reason):
+                changes.append((ticket.id, wanted))
+        if not changes:
+            return active
+        with self._board.changing():
+            for ticket_id, wanted in changes:
+                with self._board.editing(ticket_id, "felix") as ticket:
+                    ticket.activity, ticket.waits_for, ticket.pause_reason = wanted
+        return self._store.tickets.active()
+
     def _queue_held_until(self, active: list[Ticket]) -> float:
         return max(self._holds.intersection(ticket.paused_until for ticket in active), default=0)
 
     def _may_take(self, ticket: Ticket) -> bool:
         is_free = not (self._suspensions or ticket.is_held_by_user or ticket.id in self._claims)
-        return is_free and self._is_ours(ticket)
+        return is_free and ticket.activity is not Activity.WAITING and self._is_ours(ticket)
 
     def _is_ours(self, ticket: Ticket) -> bool:
         return self._only is None or ticket.id in self._only

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from felix.domain.columns import Column
 from felix.domain.errors import FelixError
-from felix.domain.tickets import Activity, Ticket
+from felix.domain.tickets import Activity, Purpose, Ticket
 
 if TYPE_CHECKING:
     from felix.engine.engine import Engine
@@ -30,9 +31,30 @@ def at_rest(engine: "Engine", ticket_id: int) -> Iterator[None]:
         yield
 
 
-def refuse_if_merged(ticket: Ticket) -> None:
+def tidied(engine: "Engine", ticket: Ticket) -> Ticket:
+    """The ticket as it is now, after any clearing up that its column calls for."""
+    if ticket.run_id is None or ticket.column is not Column.DONE:
+        return engine.store.tickets.get(ticket.id)
+    from felix.engine.tidy import tidy_if_done
+
+    return tidy_if_done(engine, ticket.id)
+
+
+def redraft_if_gated(engine: "Engine", ticket_id: int) -> Ticket:
+    """After an edit, what waits for approval was drafted for another ticket. Auto-pilot may also pass it."""
+    with engine.board.editing(ticket_id) as ticket:
+        if is_gated := ticket.activity is Activity.APPROVAL:
+            engine.board.enqueue(ticket)
+    if is_gated:
+        follow(engine, ticket)
+    return ticket
+
+
+def refuse_if_spent(ticket: Ticket) -> None:
     if ticket.is_merged:
         raise FelixError(f"Ticket {ticket.id} is merged. Write a new ticket, or start this one over.")
+    if ticket.purpose is not Purpose.BUILD and ticket.run_id and not ticket.stage and not ticket.activity:
+        raise FelixError(f"Ticket {ticket.id} has made its tickets. Start it over to have new ones proposed.")
 
 
 def progress_of(engine: "Engine", ticket: Ticket) -> "Progress":
@@ -48,7 +70,7 @@ def editing_run(engine: "Engine", ticket_id: int, actor: str = "user") -> Iterat
 
     runs = engine.store.runs
     with engine.board.editing(ticket_id, actor) as ticket:
-        refuse_if_merged(ticket)
+        refuse_if_spent(ticket)
         run = runs.of(ticket)
         ticket.run_id = run.id
         progress = Progress.model_validate(run.progress)

@@ -10,7 +10,7 @@ from felix.domain.tickets import Ticket
 from felix.engine.jobs import make_job
 from felix.home.turns import taking_turns
 from felix.pipeline.progress import Progress
-from felix.pipeline.steps.prepare import set_up_and_try
+from felix.pipeline.steps.prepare import branch_from_remote, set_up_and_try
 
 if TYPE_CHECKING:
     from felix.engine.engine import Engine
@@ -37,6 +37,7 @@ def run_trial(engine: "Engine", project: Project) -> dict[str, Any]:
         job = make_job(engine, stand_in, Progress(), engine.closing, log, save=lambda: None)
         with taking_turns(("trial", project.name), engine.closing):
             try:
+                branch_from_remote(job)
                 set_up_and_try(job, afresh=True)
             finally:
                 job.worktree.remove()

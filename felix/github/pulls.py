@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from github.GithubObject import NotSet
 from github.PullRequest import PullRequest
 
 from felix.domain.review import MergeMethod
@@ -24,6 +25,7 @@ class Draft:
     body: Callable[[str], str]  # From the body that it has now, which a person may have edited.
     is_draft: bool
     fork: str | None
+    retarget: bool  # Move one that is open already to `base`.
 
 
 def open_pull_request(token: str, slug: str, draft: Draft) -> str:
@@ -33,7 +35,9 @@ def open_pull_request(token: str, slug: str, draft: Draft) -> str:
         head = f"{(draft.fork or slug).partition('/')[0]}:{draft.branch}"
         existing: list[PullRequest] = repository.get_pulls(state="open", head=head).get_page(0)
         if existing:
-            existing[0].edit(body=draft.body(existing[0].body or "")[:MAX_BODY])
+            body = draft.body(existing[0].body or "")[:MAX_BODY]
+            is_moved = draft.retarget and existing[0].base.ref != draft.base
+            existing[0].edit(body=body, base=draft.base if is_moved else NotSet)
             return existing[0].html_url
         return repository.create_pull(
             draft.base,

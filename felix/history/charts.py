@@ -74,7 +74,12 @@ def _bars(question: Question, marks: pl.DataFrame, pick: alt.Parameter) -> alt.L
             "name:N",
             title=None,
             scale=alt.Scale(domain=names),
-            axis=alt.Axis(labelLimit=230, ticks=False, domain=False, labelPadding=8),
+            axis=alt.Axis(
+                labelLimit=alt.expr("min(230, containerSize()[0] * 0.35 || 190)"),
+                ticks=False,
+                domain=False,
+                labelPadding=8,
+            ),
         ),
         tooltip=[alt.Tooltip("name:N", title="Of"), alt.Tooltip("label:N", title="Figure")],
     )
@@ -85,7 +90,7 @@ def _bars(question: Question, marks: pl.DataFrame, pick: alt.Parameter) -> alt.L
                 "value:Q", title=None, axis=ticks, scale=alt.Scale(domain=[0, 1]) if is_rate else alt.Scale()
             ),
             color=alt.Color("colour:N", scale=None),
-            opacity=alt.when(pick).then(alt.value(0.75 if is_rate else 1)).otherwise(alt.value(0.3)),
+            opacity=alt.value(0.75 if is_rate else 1),
         )
         .add_params(pick),
         rows.mark_text(align="left", dx=10, fontSize=12, color=INK, cursor="pointer").encode(
@@ -113,7 +118,7 @@ def _over_time(question: Question, marks: pl.DataFrame, pick: alt.Parameter) -> 
                 "period:O",
                 title=None,
                 scale=alt.Scale(domain=periods, paddingInner=0.12),
-                axis=alt.Axis(labelAngle=0, values=labelled),
+                axis=alt.Axis(labelAngle=0, values=labelled, labelOverlap="greedy", labelSeparation=8),
             ),
             y=alt.Y(
                 "value:Q",
@@ -128,7 +133,6 @@ def _over_time(question: Question, marks: pl.DataFrame, pick: alt.Parameter) -> 
                 legend=alt.Legend() if len(question.colours) > 1 else None,
             ),
             order="place:Q",
-            opacity=alt.when(pick).then(alt.value(1)).otherwise(alt.value(0.3)),
             tooltip=[
                 alt.Tooltip("period:N", title="From"),
                 alt.Tooltip("name:N", title="Of"),

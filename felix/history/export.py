@@ -6,7 +6,10 @@ from typing import Any
 
 import polars as pl
 
+from felix.domain.redaction import MASK
 from felix.history.frames import in_local_time, result_file
+from felix.home.keys import every_key
+from felix.home.paths import Home
 
 # A spreadsheet takes such a cell for a formula. A leading apostrophe keeps it text.
 FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
@@ -18,6 +21,7 @@ def export(query: str, parameters: Mapping[str, Any], path: Path, form: str) -> 
     partial = path.with_name(f".{path.name}.partial")
     with result_file(query, parameters) as result:
         rows: pl.LazyFrame = in_local_time(pl.scan_parquet(result, glob=False))
+        rows = _without(rows, every_key(Home.locate()))
         try:
             with partial.open("wb") as file:
                 if form == "parquet":
@@ -35,6 +39,13 @@ def export(query: str, parameters: Mapping[str, Any], path: Path, form: str) -> 
         finally:
             partial.unlink(missing_ok=True)
         return int(rows.select(pl.len()).collect().item())
+
+
+def _without(rows: pl.LazyFrame, keys: list[str]) -> pl.LazyFrame:
+    """What is stored was redacted with the keys of its time. One may have been added since."""
+    masks = dict.fromkeys(keys, MASK)
+    in_lists = pl.selectors.list(pl.selectors.string()).list.eval(pl.element().str.replace_many(masks))
+    return rows.with_columns(pl.selectors.string().str.replace_many(masks), in_lists)
 
 
 def _for_spreadsheets(rows: pl.LazyFrame) -> pl.LazyFrame:

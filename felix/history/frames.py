@@ -1,5 +1,8 @@
 """The views as frames. Times are in this machine's zone."""
 
+import functools
+import os
+import zoneinfo
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
@@ -10,6 +13,7 @@ import polars as pl
 import tzlocal
 
 from felix.client.shared import reading_connection
+from felix.domain.errors import FelixError
 
 # Each view, with its natural order.
 VIEWS = {
@@ -24,6 +28,7 @@ VIEWS = {
     "blocks": "blocked_at",
     "comments": "written_at, comment_id",
 }
+_zones = functools.cache(zoneinfo.available_timezones)
 Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
 
 
@@ -34,7 +39,10 @@ class Reader(Protocol):
 
 
 def time_zone() -> str:
-    return tzlocal.get_localzone_name() or "UTC"
+    name = os.environ.get("TZ", "").lstrip(":") or tzlocal.get_localzone_name() or "UTC"
+    if name not in _zones():
+        raise FelixError(f"The time zone {name!r} is unknown. Set TZ to a name such as Europe/Berlin.")
+    return name
 
 
 def sql(query: str, /, **parameters: Any) -> pl.DataFrame:
@@ -71,6 +79,8 @@ def selection(
 ) -> tuple[str, dict[str, Any]]:
     if project is not None:
         project = reading_connection().call("show_project", name=project)["name"]
+    if ticket is not None:
+        reading_connection().call("show_ticket", id=ticket)
     is_by_run = view not in ("tickets", "moves")
     conditions = {
         "project": "ticket_id IN (SELECT ticket_id FROM tickets WHERE project = $project)",

@@ -12,7 +12,7 @@ from felix.history.questions import SECTIONS
 from felix.history.questions.question import Question
 from felix.history.record import RunRecord, running_totals, system_prompt
 from felix.history.scope import Scope
-from felix.home.keys import Keys, access_key
+from felix.home.keys import every_key
 from felix.home.shipped import shipped
 
 CHART_PIXELS = 520
@@ -43,7 +43,7 @@ def report_body(
         body = _ticket(ticket, common)
     # What is stored was redacted with the keys of its time. One may have been added since.
     redact = Redactor()
-    redact.learn(access_key(connection.home), *Keys(connection.home).every_secret())
+    redact.learn(*every_key(connection.home))
     return redact(str(body))
 
 

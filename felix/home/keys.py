@@ -9,6 +9,7 @@ from typing import Literal, TypedDict
 from filelock import FileLock
 
 from felix.domain.errors import FelixError
+from felix.domain.redaction import SHORTEST_SECRET
 from felix.home.paths import Home, write_private
 
 Service = Literal["anthropic", "github"]
@@ -73,3 +74,9 @@ def access_key(home: Home) -> str:
 
 def is_access_key(expected: str, offered: object) -> bool:
     return isinstance(offered, str) and offered.isascii() and secrets.compare_digest(offered, expected)
+
+
+def every_key(home: Home) -> list[str]:
+    return [
+        key for key in (access_key(home), *Keys(home).every_secret()) if key and len(key) >= SHORTEST_SECRET
+    ]

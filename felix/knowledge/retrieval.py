@@ -33,5 +33,9 @@ def rank(texts: Sequence[str], query: str) -> list[int]:
         return [position for (position,) in found]
 
 
+def telling_words(text: str) -> set[str]:
+    return {word.removesuffix("s") for word in _WORD.findall(text.lower()) if _tells(word)}
+
+
 def _tells(term: str) -> bool:
     return not COMMON.fullmatch(term)

@@ -3,6 +3,7 @@
 import time
 import uuid
 from dataclasses import asdict
+from typing import NamedTuple
 
 from felix.agents.runtime import BudgetSpent, Conversation, Turn
 from felix.domain.events import EventKind
@@ -10,15 +11,17 @@ from felix.domain.lessons import Lesson
 from felix.domain.reports import Report
 from felix.domain.stops import Blocked, BlockKind
 from felix.domain.text import count
-from felix.pipeline.baselines import baseline
+from felix.pipeline.briefing import Message, write_message
 from felix.pipeline.job import Job
-from felix.pipeline.lessons import lessons_for
-from felix.pipeline.progress import Agent, Step
-from felix.pipeline.templates import render
+from felix.pipeline.progress import Agent
 from felix.pipeline.workplace import workplace
 from felix.sandbox.sandbox import Limits
 
-REPOSITORY_GUIDES = ("AGENTS.md", "CLAUDE.md")
+
+class _Open(NamedTuple):
+    agent: Agent
+    model: str | None
+    conversation: Conversation
 
 
 class Agents:
@@ -26,11 +29,11 @@ class Agents:
 
     def __init__(self, job: Job) -> None:
         self._job = job
-        self._open: tuple[Agent, Conversation] | None = None
+        self._open: _Open | None = None
 
     def close(self) -> None:
         if self._open:
-            self._open[1].close()
+            self._open.conversation.close()
             self._open = None
 
     def ask_worker(self, limits: Limits, **variables: object) -> Report:
@@ -44,12 +47,12 @@ class Agents:
         while progress.report is None:
             job.stop.check()
             conversation = self._conversation(agent, job.allowance())
-            lessons = self._new_lessons(agent, str(variables.get("diff") or ""))
-            prompt = job.redact(self._prompt(agent, variables | {"lessons": lessons}))
-            job.log(EventKind.PROMPT, prompt)
+            message = write_message(job, agent, variables)
+            self._log_lessons(message.lessons)
+            job.log(EventKind.PROMPT, message.text)
             began = time.monotonic()
-            turn = conversation.send(prompt, limits)
-            self._record(agent, turn, time.monotonic() - began, lessons)
+            turn = conversation.send(message.text, limits)
+            self._record(agent, turn, time.monotonic() - began, message)
         report = progress.report
         if report.blocked and report.blocked.strip():
             progress.report = None
@@ -57,28 +60,48 @@ class Agents:
         return report
 
     def _conversation(self, agent: Agent, budget_usd: float) -> Conversation:
-        job = self._job
-        if self._open and self._open[0] is agent:
-            return self._open[1]
+        job, model = self._job, self._model()
+        if self._open and self._open.agent is agent and self._open.model == model:
+            return self._open.conversation
         self.close()
         if agent.conversation is None or not job.runtime().remembers(agent.conversation):
-            if agent.conversation and agent.briefed:
-                job.log(
-                    EventKind.NOTE,
-                    "The agent's transcript is gone. A fresh agent starts from the context files.",
-                )
-            agent.conversation, agent.briefed = str(uuid.uuid4()), False
-            job.save()
-        self._open = agent, job.runtime().open(agent.conversation, workplace(job, budget_usd))
-        return self._open[1]
+            self._begin(agent)
+        assert agent.conversation is not None
+        conversation = job.runtime().open(
+            agent.conversation, workplace(job, budget_usd, model), agent.forked_from
+        )
+        self._open = _Open(agent, model, conversation)
+        return conversation
 
-    def _new_lessons(self, agent: Agent, diff: str) -> list[Lesson]:
+    def _model(self) -> str | None:
         job = self._job
-        if job.progress.step is Step.LEARN:
-            return []
-        if not agent.briefed:
-            agent.lessons_told = []
-        lessons = [each for each in lessons_for(job, diff) if each.id not in agent.lessons_told]
+        ticket, settings, stage = job.choices, job.settings, job.progress.stage
+        if settings.stronger_model and stage in ("implement", "revise") and job.progress.cycle > 1:
+            return settings.stronger_model
+        by_stage = {str(name): model for name, model in settings.stage_models.items()}
+        return ticket.stage_models.get(stage) or ticket.model or by_stage.get(stage) or settings.model
+
+    def _begin(self, agent: Agent) -> None:
+        job = self._job
+        if agent.conversation and agent.briefed:
+            job.log(
+                EventKind.NOTE, "The agent's transcript is gone. A fresh agent starts from the context files."
+            )
+        elif job.ticket.follows and agent is job.progress.worker:
+            # A copy, so that a later revision of that ticket goes on from where it was.
+            earlier = job.desk.conversation_of(job.ticket.follows)
+            agent.forked_from = earlier if earlier and job.runtime().remembers(earlier) else None
+            told = (
+                "This goes on from"
+                if agent.forked_from
+                else "A fresh agent starts, as there is no transcript of"
+            )
+            job.log(EventKind.NOTE, f"{told} the conversation of #{job.ticket.follows}.")
+        agent.conversation, agent.briefed = str(uuid.uuid4()), False
+        job.save()
+
+    def _log_lessons(self, lessons: list[Lesson]) -> None:
+        job = self._job
         if given := {lesson.id: lesson.text for lesson in lessons}:
             job.progress.lessons_given |= given
             listed = (f"- {text}" for text in given.values())
@@ -87,18 +110,16 @@ class Agents:
                 "\n".join([f"Given {count(len(given), 'lesson')}:", *listed]),
                 ids=list(given),
             )
-        return lessons
 
-    def _record(self, agent: Agent, turn: Turn, seconds: float, lessons: list[Lesson]) -> None:
+    def _record(self, agent: Agent, turn: Turn, seconds: float, message: Message) -> None:
         job, progress = self._job, self._job.progress
         stage, cost = progress.stage, turn.usage.cost_usd
         if cost:
             progress.cost_by_stage[stage] = progress.cost_by_stage.get(stage, 0) + cost
-            job.log(EventKind.COST, f"${cost:.4f}", seconds=round(seconds, 2), **asdict(turn.usage))
+        job.log(EventKind.COST, f"${cost:.4f}", seconds=round(seconds, 2), **asdict(turn.usage))
         if cost or turn.report:
-            progress.asked = agent.briefed = True
-            agent.replies_told = len(progress.replies)
-            agent.lessons_told += [lesson.id for lesson in lessons]
+            progress.asked = True
+            message.note_told(agent)
         if turn.report:
             progress.report = Report.model_validate(job.redact.within(turn.report.model_dump()))
         job.save()
@@ -109,22 +130,3 @@ class Agents:
         # Whether a run goes on after its budget is for the allowance to say.
         if not turn.report and not isinstance(turn.stop, BudgetSpent):
             raise turn.stop or Blocked(BlockKind.INTERNAL, "The agent's report could not be read.")
-
-    def _prompt(self, agent: Agent, variables: dict[str, object]) -> str:
-        job, progress = self._job, self._job.progress
-        guides = {
-            name: job.clone.read(job.work.base, name) for name in REPOSITORY_GUIDES if not agent.briefed
-        }
-        known = (baseline(job, check).tests for check in job.project.checks if check.role == "tests")
-        return render(
-            "continue" if progress.asked and agent.briefed else progress.stage,
-            stage=progress.stage,
-            ticket=job.ticket,
-            project=job.project,
-            progress=progress,
-            with_briefing=not agent.briefed,
-            replies=progress.replies[agent.replies_told if agent.briefed else 0 :],
-            guides={name: text for name, text in guides.items() if text.strip()},
-            example_tests=[next(iter(tests)) for tests in known if tests],
-            **variables,
-        )

@@ -2,11 +2,14 @@
 
 from felix.domain.stops import Blocked, BlockKind
 from felix.home.paths import write_private
-from felix.home.workspace import CONTEXT_DIRECTORY
+from felix.home.workspace import CONTEXT_DIRECTORY, remove_path
 from felix.pipeline.job import Job
 from felix.pipeline.templates import render
 
 EXPLORER = "explorer.md"
+SPEC = "spec.md"
+PLAN = "plan.md"
+ATTACHMENTS = "attachments"
 TEST_FILES = "test-files.md"
 IMPLEMENTATION = "implementation.md"
 REVIEW_RESULT = "review-result.md"
@@ -36,6 +39,10 @@ def restore_context(job: Job) -> None:
     _make_directory(job)
     for name, text in job.progress.context.items():
         write_context_file(job, name, text)
+    remove_path(directory := job.places.context / ATTACHMENTS)
+    for name in job.ticket.attachments:
+        directory.mkdir(exist_ok=True)
+        (directory / name).write_bytes(job.desk.attachment(name))
 
 
 def write_context_file(job: Job, name: str, text: str) -> None:

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from felix.agents.runtime import Runtime
+from felix.domain.errors import FelixError
 from felix.domain.events import Log
 from felix.domain.lessons import Lesson, Source, Taught
 from felix.domain.projects import Project
 from felix.domain.redaction import Redactor
 from felix.domain.review import Comment
 from felix.domain.settings import Settings
-from felix.domain.stops import StopSignal
+from felix.domain.stops import Blocked, BlockKind, StopSignal
 from felix.domain.tickets import Ticket
 from felix.git.clone import Clone, Upstream, identity_of
 from felix.git.worktree import Worktree
@@ -22,6 +23,7 @@ from felix.home.paths import Home
 from felix.home.workspace import ProjectPlaces, TicketPlaces
 from felix.pipeline.progress import Progress, Work
 from felix.pipeline.remote import checkout_of, fork_of, github_of, pull_of, upstream_of
+from felix.pipeline.repository_files import RepositoryFiles, SharedConfig, read_repository_files
 from felix.pipeline.revisions import Revision
 from felix.proof.checks import CheckRunner
 from felix.proof.results import CheckResult
@@ -40,6 +42,28 @@ class LessonBook(Protocol):
     def absorb(self, taught: list[tuple[Taught, list[Source]]]) -> list[Lesson]: ...
 
 
+class Desk(Protocol):
+    """The board, as a run may use it."""
+
+    def ticket(self, ticket_id: int) -> Ticket: ...
+
+    def edit(self, **fields: Any) -> None: ...
+
+    def titles(self) -> dict[int, str]: ...
+
+    def attachment(self, name: str) -> bytes: ...
+
+    def conversation_of(self, ticket_id: int) -> str | None: ...
+
+    def has_guidance(self) -> bool: ...
+
+    def share(self, config: SharedConfig) -> Project: ...
+
+    def claim_files(self, paths: list[str], *, anyway: bool) -> None: ...
+
+    def answer_on_board(self, answer: Comment) -> None: ...
+
+
 @dataclass
 class Job:
     home: Home
@@ -54,9 +78,7 @@ class Job:
     redact: Redactor
     baselines: Cache
     lessons: LessonBook
-    claim_files: Callable[[list[str]], None]  # Raises Collides.
-    answer_on_board: Callable[[Comment], None]
-    has_guidance: Callable[[], bool]
+    desk: Desk
     stop: StopSignal
     log: Log
     store_progress: Callable[[], None]
@@ -76,6 +98,27 @@ class Job:
     @property
     def pull(self) -> Pull:
         return pull_of(self.project, self.github_token, self.progress.pr_url)
+
+    @property
+    def choices(self) -> Ticket:
+        """The ticket as it is now. Its gates and models may be changed while it runs."""
+        return self.desk.ticket(self.ticket.id)
+
+    @property
+    def is_on_autopilot(self) -> bool:
+        return self.project.policy.autopilot if (own := self.choices.autopilot) is None else own
+
+    @property
+    def root(self) -> str:
+        """The branch that the work is bound for, below any predecessors."""
+        return self.progress.stack.root if self.progress.stack else self.ticket.base or self.project.branch
+
+    @cached_property
+    def repository_files(self) -> RepositoryFiles:
+        try:
+            return read_repository_files(self.clone, self.root)
+        except FelixError as error:
+            raise Blocked(BlockKind.SETUP, f"On {self.root}, {error}") from error
 
     @cached_property
     def places(self) -> TicketPlaces:

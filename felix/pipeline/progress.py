@@ -6,8 +6,10 @@ from typing import NoReturn
 from pydantic import BaseModel
 
 from felix.domain.columns import Kind
+from felix.domain.dependencies import Stack
 from felix.domain.reports import CriterionTests, Finding, Report, Retired
 from felix.domain.stops import Blocked, BlockKind
+from felix.pipeline.gates import Gate
 from felix.pipeline.revisions import Published, Remark, Revision
 from felix.proof.evidence import Evidence
 from felix.proof.red import Red
@@ -18,7 +20,12 @@ CYCLES = 3
 
 class Step(StrEnum):
     PREPARE = "prepare"
+    JOIN = "join"
+    DECOMPOSE = "decompose"
+    SUGGEST = "suggest"
     EXPLORE = "explore"
+    SPEC = "spec"
+    PLAN = "plan"
     WRITE_TESTS = "write-tests"
     PROVE_RED = "prove-red"
     GATHER = "gather"
@@ -42,6 +49,7 @@ class Brief(BaseModel):
     description: str
     goals: list[str]
     kind: Kind
+    attachments: list[str] = []
 
 
 class Work(BaseModel):
@@ -58,6 +66,7 @@ class Work(BaseModel):
     provisioned: list[str] = []
     set_up_for: str | None = None
     had_hooks: bool = False
+    absorbed: list[str] = []  # Merged predecessors' last commits, whose merges it has taken in.
     remote_tip: str | None = None  # The branch as the remote last had it.
     conflicts: list[str] = []
     to_decide: list[str] = []  # Conflicts that leave no marker, of which the agent has yet to hear.
@@ -92,9 +101,11 @@ class Tests(BaseModel):
 
 class Agent(BaseModel):
     conversation: str | None = None
+    forked_from: str | None = None  # The conversation of the ticket before it in its chain.
     briefed: bool = False
     replies_told: int = 0
     lessons_told: list[int] = []
+    approved_told: list[str] = []
 
 
 class Proposal(BaseModel):
@@ -116,6 +127,8 @@ class Progress(BaseModel):
     warned_about: list[str] = []  # Checks that failed before the change.
     files: list[str] = []  # That explore expects the ticket to change.
     may_collide: bool = False
+    gates: dict[str, Gate] = {}  # By stage.
+    stack: Stack | None = None
 
     worker: Agent = Agent()
     reviewer: Agent = Agent()

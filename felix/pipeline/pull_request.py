@@ -46,7 +46,15 @@ def open_or_update(token: str, slug: str, progress: Progress, proposal: Proposal
     def body(current: str) -> str:
         return with_evidence(current, progress.pr_described_as, proposal.description, progress.pr_evidence)
 
-    draft = Draft(work.branch, work.base_branch, proposal.title, body, proposal.draft, work.fork)
+    draft = Draft(
+        work.branch,
+        work.base_branch,
+        proposal.title,
+        body,
+        proposal.draft,
+        work.fork,
+        retarget=bool(progress.stack),
+    )
     progress.pr_url = open_pull_request(token, slug, draft)
     progress.pr_described_as = proposal.description
 

@@ -12,7 +12,7 @@ from felix.pipeline.revisions import Cause, Remark, Revision
 # What a revision changes, and dropping it puts back.
 REVISED = {
     *("brief", "work", "tests", "cycle", "context", "replies", "remarks"),
-    *("evidence", "findings", "pr_title", "pr_description", "draft_because"),
+    *("evidence", "findings", "pr_title", "pr_description", "draft_because", "stack"),
 }
 
 
@@ -25,6 +25,8 @@ def take_reply(progress: Progress, reply: str, about: str = "") -> None:
     progress.remarks.append(Remark(author="you", text=reply, about=about))
     progress.draft_because = progress.report = None
     progress.grant_attempts()
+    if gate := progress.gates.get(progress.stage):
+        gate.send_back(reply)
     if progress.step.is_after(Step.REVISE):
         progress.go_to(Step.IMPLEMENT)
 
@@ -83,10 +85,14 @@ def follow_ticket(progress: Progress, ticket: Ticket) -> bool:
     """Go back as far as an edit of the ticket requires. True if it was edited."""
     old = progress.brief
     new = progress.brief = Brief(
-        title=ticket.title, description=ticket.description, goals=ticket.goals, kind=ticket.kind
+        title=ticket.title,
+        description=ticket.description,
+        goals=ticket.goals,
+        kind=ticket.kind,
+        attachments=ticket.attachments,
     )
     progress.notice = None
-    if ticket.review and progress.work:
+    if ticket.review and progress.work and not progress.stack:
         progress.work.base_branch = ticket.review.base  # A person may have retargeted the pull request.
     if progress.step is Step.FINISHED:
         # Started again: bring the branch up to date and prove it anew.
@@ -99,12 +105,17 @@ def follow_ticket(progress: Progress, ticket: Ticket) -> bool:
     progress.grant_attempts()
     if progress.work:
         progress.work.reviewed = None
-    if progress.step.is_after(Step.EXPLORE) and (old.goals, old.kind) != (new.goals, new.kind):
+    if gate := progress.gates.get(progress.stage):
+        gate.send_back(None)
+    if progress.step.is_after(Step.PLAN) and (old.goals, old.kind) != (new.goals, new.kind):
         tests = progress.tests
         kept = {"old_code", "before_writing", "locked"} if new.kind is Kind.CHANGE else set()
         progress.tests = Tests(**tests.model_dump(include={"retired", *kept}))
         progress.feedback = None
         progress.go_to(Step.WRITE_TESTS if new.kind is Kind.CHANGE else Step.IMPLEMENT)
-    elif progress.step.is_after(Step.REVISE) and old.description != new.description:
+    elif progress.step.is_after(Step.REVISE) and (old.description, old.attachments) != (
+        new.description,
+        new.attachments,
+    ):
         progress.go_to(Step.IMPLEMENT)
     return True

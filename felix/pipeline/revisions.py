@@ -16,6 +16,7 @@ class Cause(StrEnum):
     REQUEST = "request"  # The user typed what they want.
     CI = "ci"
     CONFLICT = "conflict"
+    STACK = "stack"  # A predecessor was revised or merged.
     UPDATE = "update"  # The finished ticket was started again.
 
 

@@ -12,19 +12,25 @@ from felix.pipeline.redirect import follow_ticket
 from felix.pipeline.steps.explore import explore
 from felix.pipeline.steps.gather import gather
 from felix.pipeline.steps.implement import implement
+from felix.pipeline.steps.join import join
 from felix.pipeline.steps.learn import learn
 from felix.pipeline.steps.prepare import prepare, reopen
+from felix.pipeline.steps.propose import propose
 from felix.pipeline.steps.prove_green import prove_green
 from felix.pipeline.steps.prove_red import prove_red
 from felix.pipeline.steps.publish import publish
 from felix.pipeline.steps.reply import reply
 from felix.pipeline.steps.review import review
 from felix.pipeline.steps.revise import revise
+from felix.pipeline.steps.spec_and_plan import plan, spec
 from felix.pipeline.steps.write_tests import write_tests
 
 STEPS: dict[Step, Callable[[Job, Agents], Step]] = {
     Step.PREPARE: prepare,  # A worktree, its setup, and the checks on untouched code.
-    Step.EXPLORE: explore,  # Then it waits, if a running ticket is changing the same files.
+    Step.JOIN: join,  # Only if the branches that it builds on conflict.
+    Step.EXPLORE: explore,
+    Step.SPEC: spec,  # If asked for. Waits for approval.
+    Step.PLAN: plan,  # The same. Then it waits, if a running ticket is changing the same files.
     Step.WRITE_TESTS: write_tests,
     Step.PROVE_RED: prove_red,  # Not red: back to write-tests, once.
     Step.IMPLEMENT: implement,
@@ -36,6 +42,9 @@ STEPS: dict[Step, Callable[[Job, Agents], Step]] = {
     Step.GATHER: gather,
     Step.REVISE: revise,
     Step.REPLY: reply,  # After publish.
+    # A goal goes from prepare to one of these, and ends there.
+    Step.DECOMPOSE: propose,
+    Step.SUGGEST: propose,
 }
 
 

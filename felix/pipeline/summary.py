@@ -45,7 +45,7 @@ def record_evidence(job: Job, trials: Sequence[Trial], verdict: Verdict, changed
         numbers = ", ".join(map(str, tests.revised_in))
         evidence.disclosures.append(f"The tests were changed in revision {numbers}, and shown red again.")
     evidence.disclosures += [
-        f"The agent settled a conflict that git could not mark: {each}." for each in job.work.decided
+        f"The agent settled a conflict: {each.rstrip('.')}." for each in job.work.decided
     ]
     if not has_hooks(job):
         if job.work.had_hooks:

@@ -13,7 +13,7 @@ from felix.sandbox.process import Completed
 from felix.sandbox.sandbox import Limits
 
 
-def workplace(job: Job, budget_usd: float) -> Workplace:
+def workplace(job: Job, budget_usd: float, model: str | None) -> Workplace:
     return Workplace(
         worktree=job.places.worktree,
         system_prompt=render("system"),
@@ -23,10 +23,11 @@ def workplace(job: Job, budget_usd: float) -> Workplace:
         frozen=tuple(job.work.submodules),
         redact=job.redact,
         budget_usd=budget_usd,
+        model=model,
         silence_seconds=job.settings.silence_seconds,
         log=job.log,
         stop=job.stop,
-        has_guidance=job.has_guidance,
+        has_guidance=job.desk.has_guidance,
     )
 
 

@@ -54,6 +54,7 @@ class Events:
     def _end_of(self, ticket_id: int, start: int) -> int:
         """A command holds its output, and a stage all that it logs. How a run ended is never folded away."""
         sql = """SELECT min(id) FROM events WHERE ticket_id = $1 AND id > $2 AND (
-                     kind IN ('stage', 'paused', 'waiting', 'stopped', 'blocked', 'published', 'merged')
+                     kind IN ('stage', 'paused', 'waiting', 'stopped', 'blocked', 'approval', 'accepted',
+                              'published', 'merged')
                      OR (kind != 'output' AND (SELECT kind = 'command' FROM events WHERE id = $2)))"""
         return int(self._database.value(sql, ticket_id, start) or END)

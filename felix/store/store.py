@@ -1,6 +1,7 @@
 from pathlib import Path
 
 from felix.domain.settings import Settings
+from felix.store.attachments import Attachments
 from felix.store.comments import Comments
 from felix.store.database import Database
 from felix.store.events import Events
@@ -18,6 +19,7 @@ class Store:
         self.tickets = Tickets(self.database)
         self.runs = Runs(self.database)
         self.baselines = Baselines(self.database)
+        self.attachments = Attachments(self.database)
         self.comments = Comments(self.database)
         self.lessons = Lessons(self.database)
         self.history = History(self.database)

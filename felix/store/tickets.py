@@ -10,6 +10,7 @@ CARD_FIELDS = (
     *("id", "project", "title", "kind", "revision", "column", "position", "cancelled", "activity"),
     *("paused_until", "pause_reason", "run_id", "stage", "cycle", "blocked_reason", "branch"),
     *("pr_url", "proof", "cost_usd", "review", "revising", "notice"),
+    *("blocked_kind", "purpose", "parent", "spec", "plan", "after", "chain", "follows", "model", "waits_for"),
 )
 
 
@@ -28,17 +29,28 @@ class Tickets:
     def save(self, ticket: Ticket) -> None:
         self._database.insert("tickets", [ticket], replace=True)
 
+    def add(self, tickets: list[Ticket]) -> None:
+        self._database.insert("tickets", tickets)
+        now = time.time()
+        moves = [
+            {"ticket_id": each.id, "at": now, "source": None, "target": each.column, "actor": "user"}
+            for each in tickets
+        ]
+        self._database.insert("moves", moves)
+
     def record_move(self, ticket_id: int, source: Column | None, target: Column, actor: str) -> None:
         move = {"ticket_id": ticket_id, "at": time.time(), "source": source, "target": target, "actor": actor}
         self._database.insert("moves", [move])
 
-    def rows(self, project: str | None, column: Column | None) -> list[Row]:
+    def rows(self, project: str | None, column: Column | None, *, active: bool) -> list[Row]:
         return self._database.rows(
             """SELECT * FROM tickets
                WHERE project = coalesce(?, project) AND "column" = coalesce(?, "column")
+                 AND (activity IS NOT NULL OR NOT ?)
                ORDER BY list_position(?, "column"), "position", id""",
             project,
             column,
+            active,
             [each.value for each in Column],
         )
 
@@ -51,6 +63,24 @@ class Tickets:
 
     def under_review(self) -> list[Ticket]:
         return self._where("(review ->> 'state') != 'merged' AND \"column\" != 'done' ORDER BY id")
+
+    def linked(self) -> list[Ticket]:
+        """Those that come after another, or are in a chain."""
+        return self._where("""json_array_length("after") > 0 OR chain IS NOT NULL""")
+
+    def by_source(self, project: str) -> dict[str, int]:
+        sql = 'SELECT "source", id FROM tickets WHERE project = ? AND "source" IS NOT NULL'
+        return dict(self._database.execute(sql, project))
+
+    def titles(self, project: str) -> dict[int, str]:
+        """Newest first."""
+        sql = "SELECT id, title FROM tickets WHERE project = ? AND purpose = 'build' ORDER BY id DESC"
+        return dict(self._database.execute(sql, project))
+
+    def count_open(self, project: str) -> int:
+        sql = """SELECT count(*) FROM tickets WHERE project = ? AND "column" != 'done'
+                 AND (review ->> 'state') IN ('branch', 'ready', 'open')"""
+        return int(self._database.value(sql, project))
 
     def with_worktree(self) -> list[Ticket]:
         return self._where("worktree IS NOT NULL")

@@ -21,6 +21,11 @@ def pickers() -> marimo.ui.dictionary:
         for name in ("run", "compare")
         if (text := str(address.get(name))).isdecimal() and len(text) < 10
     }
+    for name in ("run", "compare"):
+        is_wrong = address.get(name) and name not in wanted
+        marimo.stop(
+            bool(is_wrong), styled(part("problem", f"`{name}` in the address must be a run's number."))
+        )
     runs = frames.sql(
         f"""SELECT format('Run {{}}: #{{}} {{}}', run_id, ticket_id, left(title, 60)) AS label, run_id
             FROM runs

@@ -271,7 +271,7 @@ def test_failures_and_waste(world, record):
     assert marks("tools") == {"shell": "90% (9 of 10)", "Edit": "12% (1 of 8)"}
     assert marks("comments") == {"a.py": "2 in 1 run"}
     assert (marks("failing-again"), marks("rereading")) == ({"#2 T2": "5× make"}, {"#3 T3": "6× a.py"})
-    assert marks("outliers") == {"#5 T5": "3.5×: $3.50 against $1.00 (n = 5)"}
+    assert marks("outliers") == {"#5 T5": "3.5× $1.00 (n = 5)"}
 
 
 def test_a_real_run_whose_conversation_is_resumed_counts_each_token_and_cent_once(world):

@@ -32,6 +32,7 @@ class GitHub:
         self.before = {}  # The same names: called as such a request arrives.
         self.failures_after = {}  # The same, but the request has had its effect.
         self.permissions = {VIEWER: "admin", "rita": "write", "reader": "read"}
+        self.issues = {}  # By number: title, body, labels and state.
         self.logs = {}  # By job.
         self.hides_checks = False
         self.requests = []  # Their names.

@@ -170,7 +170,26 @@ def graph(github):
             rollups = (talk.rollup(oid) for talk in own.values())
             return {"__typename": "Commit", "statusCheckRollup": next(filter(None, rollups), None)}
 
-        return {"viewerDefaultMergeMethod": "SQUASH", "pullRequest": pull_request, "object": commit}
+        def issue(_info, number):
+            if number not in github.issues:
+                raise Refusal("NOT_FOUND", f"Could not resolve to an Issue with the number of {number}.")
+            return {"number": number, "url": f"{github.url}/{slug}/issues/{number}", **github.issues[number]}
+
+        def issues(info, labels, states, **page):
+            wanted = (
+                n
+                for n, each in github.issues.items()
+                if set(labels) & set(each["labels"]) and each["state"] in states
+            )
+            return connection([issue(info, number) for number in wanted])(info, **page)
+
+        return {
+            "issue": issue,
+            "issues": issues,
+            "viewerDefaultMergeMethod": "SQUASH",
+            "pullRequest": pull_request,
+            "object": commit,
+        }
 
     def node(_info, id):
         return next(each for pull in github.pulls for each in pull["talk"].threads if each["id"] == id)

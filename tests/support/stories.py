@@ -43,3 +43,20 @@ def commented(note):
 def story(explore=(EXPLORE,), write_tests=(WRITE_TESTS,), implement=(FIX,), review=(APPROVE,) * 5):
     turns = {"explore": explore, "write-tests": write_tests, "implement": implement, "review": review}
     return {stage: list(each) for stage, each in turns.items()} | {"learn": [NOTHING_LEARNED] * 5}
+
+
+def feature(name, code="", also=()):
+    """A ticket that adds a module of its own, with a test that needs it."""
+    test = f"def test_{name}():\n    import {name}\n"
+    return story(
+        write_tests=[
+            turn(put(f"tests/test_{name}.py", test), tests=proving(f"tests/test_{name}.py::test_{name}"))
+        ]
+        * 3,
+        implement=[turn(put(f"{name}.py", code or "VALUE = 1\n"), *also, summary=f"Added {name}.")] * 3,
+        explore=[EXPLORE] * 3,
+    )
+
+
+def proposed(title, *after, **fields):
+    return {"title": title, "criteria": [f"{title} can be imported"], "after": list(after), **fields}

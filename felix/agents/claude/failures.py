@@ -14,8 +14,10 @@ LONGEST_WAIT_IN_PLACE_SECONDS = 10
 def stop_for_failure(status: int | None, said: str, retry_after: float | None = None) -> Stop:
     said = said.removeprefix("API Error: ").strip()
     lowered = said.lower()
-    if status == 401:
-        return Blocked(BlockKind.MODEL, "Anthropic rejected the API key: it is wrong or revoked.")
+    if status == 401 or "not logged in" in lowered:
+        return Blocked(
+            BlockKind.MODEL, "Anthropic rejected the API key or the sign-in: it is wrong, expired or revoked."
+        )
     if "credit balance" in lowered or status == 402:
         return Blocked(BlockKind.MODEL, f"The Anthropic account has no credit left: {said}")
     if until := re.search(r"regain access on (\d{4}-\d\d-\d\d) at (\d\d:\d\d) UTC", said):

@@ -16,28 +16,35 @@ from felix.home.paths import Home, write_private
 from felix.sandbox.environment import CERTIFICATES, PROXIES, inherited
 
 PASSED_ON = ("PATH", "LANG", "TZ", "TMPDIR", "ANTHROPIC_BASE_URL", "ANTHROPIC_MODEL", *CERTIFICATES, *PROXIES)
+FINDS_SIGN_IN = ("HOME", "USER", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN")  # Inherited, not read.
 LARGEST_MESSAGE_BYTES = 64 * 1024 * 1024
 
 
 class ClaudeRuntime:
-    def __init__(self, home: Home, key: str, model: str | None) -> None:
+    """With no key, the CLI runs as its user would run it, and finds their sign-in by itself."""
+
+    def __init__(self, home: Home, key: str | None) -> None:
         self._directory = home.file("claude")
         self._key = key
-        self._model = model
+        own = os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude"
+        self._transcripts = (self._directory if key else Path(own)) / "projects"
 
     def remembers(self, conversation_id: str) -> bool:
         return self._transcript(conversation_id) is not None
 
-    def open(self, conversation_id: str, workplace: Workplace) -> ClaudeConversation:
-        transcript = self._transcript(conversation_id)
+    def open(self, conversation_id: str, workplace: Workplace, fork_of: str | None) -> ClaudeConversation:
+        is_new = not self.remembers(conversation_id)
+        resumed = fork_of if is_new else conversation_id
+        transcript = self._transcript(resumed) if resumed else None
         options = ClaudeAgentOptions(
-            cli_path=self._launcher(),
-            env=self._environment(),
+            cli_path=self.launcher(),
+            env=self.environment(),
             cwd=workplace.worktree,
-            model=self._model,
+            model=workplace.model,
             system_prompt=workplace.system_prompt,
-            resume=conversation_id if transcript else None,
-            session_id=None if transcript else conversation_id,
+            resume=resumed if transcript else None,
+            fork_session=is_new and transcript is not None,
+            session_id=conversation_id if is_new else None,
             # A repository's settings would run its hooks outside the sandbox.
             setting_sources=[],
             strict_mcp_config=True,
@@ -53,20 +60,19 @@ class ClaudeRuntime:
 
     def _transcript(self, conversation_id: str) -> Path | None:
         """One that a crash left without an answer in it cannot be resumed."""
-        for path in self._directory.glob(f"projects/*/{conversation_id}.jsonl"):
+        for path in self._transcripts.glob(f"*/{conversation_id}.jsonl"):
             with path.open("rb") as lines:
                 if any(b'"type":"assistant"' in line and line.endswith(b"\n") for line in lines):
                     return path
         return None
 
-    def _environment(self) -> dict[str, str]:
-        blanked = {name: "" for name in os.environ if name != "CLAUDE_CODE_ENTRYPOINT"}
+    def environment(self) -> dict[str, str]:
+        kept = ("CLAUDE_CODE_ENTRYPOINT", *(() if self._key else FINDS_SIGN_IN))
+        apart = dict.fromkeys(("HOME", "CLAUDE_CONFIG_DIR"), str(self._directory))
         return {
-            **blanked,
+            **{name: "" for name in os.environ if name not in kept},
             **inherited(PASSED_ON),
-            "ANTHROPIC_API_KEY": self._key,
-            "HOME": str(self._directory),
-            "CLAUDE_CONFIG_DIR": str(self._directory),
+            **({"ANTHROPIC_API_KEY": self._key, **apart} if self._key else {}),
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
             "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS": "1",
@@ -80,7 +86,7 @@ class ClaudeRuntime:
             "CLAUDE_CODE_RETRY_WATCHDOG": "1",
         }
 
-    def _launcher(self) -> Path:
+    def launcher(self) -> Path:
         bundled = Path(claude_agent_sdk.__file__).parent / "_bundled" / "claude"
         if not (cli := str(bundled) if bundled.exists() else shutil.which("claude")):
             raise FelixError("This platform's claude-agent-sdk holds no Claude CLI, and none is on PATH.")

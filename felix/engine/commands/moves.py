@@ -1,5 +1,7 @@
 """Moving cards, and the ways on from Blocked."""
 
+import time
+
 from felix.domain.columns import Column, Kind, why_not_move
 from felix.domain.errors import FelixError
 from felix.domain.events import EventKind
@@ -7,7 +9,7 @@ from felix.domain.review import PullState
 from felix.domain.tickets import Activity, Proof, Reply, Ticket, TicketId
 from felix.engine.commands.review import revise_ticket
 from felix.engine.engine import Engine
-from felix.engine.steering import at_rest, editing_run, follow, refuse_if_merged
+from felix.engine.steering import at_rest, editing_run, follow, redraft_if_gated, refuse_if_spent, tidied
 
 
 def move_ticket(engine: Engine, id: TicketId, column: Column, before: TicketId | None = None) -> Ticket:
@@ -20,11 +22,13 @@ def move_ticket(engine: Engine, id: TicketId, column: Column, before: TicketId |
             if refusal := why_not_move(ticket.column, column):
                 raise FelixError(refusal)
             if column is Column.IN_PROGRESS:
-                refuse_if_merged(ticket)
+                refuse_if_spent(ticket)
             if position is not None or ticket.column is not column:
                 engine.board.place(ticket, column, position)
         follow(engine, ticket)
-    return _tidied(engine, ticket)
+        if column is not Column.DONE:
+            return engine.store.tickets.get(id)  # Before a slot takes it, and after it has been told to wait.
+    return tidied(engine, ticket)
 
 
 def start_ticket(engine: Engine, id: TicketId, only_if_in_progress: bool = False) -> Ticket:
@@ -34,7 +38,7 @@ def start_ticket(engine: Engine, id: TicketId, only_if_in_progress: bool = False
         is_finished = ticket.column is Column.DEV_COMPLETE and ticket.proof is not Proof.STALE
         if is_finished or (only_if_in_progress and not ticket.activity):
             return ticket
-        refuse_if_merged(ticket)
+        refuse_if_spent(ticket)
         if ticket.column is Column.DONE:
             raise FelixError(
                 f"Ticket {id} is {'cancelled' if ticket.cancelled else 'done'}. Move it to todo first."
@@ -64,7 +68,7 @@ def cancel_ticket(engine: Engine, id: TicketId) -> Ticket:
             engine.board.place(ticket, Column.DONE)
             ticket.cancelled = not ticket.is_merged
         follow(engine, ticket)
-    return _tidied(engine, ticket)
+    return tidied(engine, ticket)
 
 
 def resume_ticket(engine: Engine, id: TicketId, reply: Reply = "", kind: Kind | None = None) -> Ticket:
@@ -81,9 +85,16 @@ def resume_ticket(engine: Engine, id: TicketId, reply: Reply = "", kind: Kind | 
         if kind and kind is not ticket.kind:
             ticket.kind, ticket.revision = kind, ticket.revision + 1
         if reply:
-            take_reply(progress, engine.redact(reply), about=ticket.blocked_reason or "")
+            take_reply(
+                progress,
+                engine.redact(reply),
+                about=ticket.blocked_reason or ("the " + progress.stage) * (progress.stage in progress.gates),
+            )
             engine.journal.add(ticket, EventKind.REPLY, reply)
-        progress.may_collide |= ticket.activity is Activity.WAITING
+        if ticket.activity is Activity.WAITING and not reply and not kind:
+            if not ticket.branch and ticket.waits_for:
+                raise FelixError(f"{ticket.pause_reason} To start now, take that dependency away.")
+            progress.may_collide, ticket.skips_limit = bool(ticket.branch), True
         engine.board.enqueue(ticket)
     return ticket
 
@@ -100,16 +111,17 @@ def guide_ticket(engine: Engine, id: TicketId, text: Reply) -> Ticket:
         ticket.guidance = [*ticket.guidance, engine.redact(text)]
         engine.guided.add(id)
         engine.journal.add(ticket, EventKind.REPLY, text, guidance=True)
-    return ticket
+    return redraft_if_gated(engine, id)
 
 
 def publish_draft(engine: Engine, id: TicketId) -> Ticket:
+    from felix.pipeline.progress import Step
     from felix.pipeline.redirect import ask_for_draft
 
     with at_rest(engine, id):
         reason = engine.store.tickets.get(id).blocked_reason
         with editing_run(engine, id) as (ticket, progress):
-            if not reason or not progress.context:
+            if not reason or not progress.context or not progress.step.is_after(Step.PLAN):
                 raise FelixError(
                     "Only a blocked ticket on which the agent has worked can be published as a draft."
                 )
@@ -134,6 +146,7 @@ def restart_ticket(engine: Engine, id: TicketId, base: str | None = None) -> Tic
         with engine.board.editing(id) as ticket:
             left_open = ticket.review and ticket.review.state is PullState.OPEN and ticket.pr_url
             ticket.run_id = ticket.stage = ticket.branch = ticket.pr_url = ticket.proof = ticket.review = None
+            ticket.queued_at = ticket.queued_at and time.time()
             ticket.cycle, ticket.touches, ticket.revising, ticket.base = 0, [], False, base or ticket.base
             engine.board.enqueue(ticket)
             if left_open:
@@ -143,14 +156,6 @@ def restart_ticket(engine: Engine, id: TicketId, base: str | None = None) -> Tic
                 engine.journal.add(ticket, EventKind.NOTE, ticket.notice)
         follow(engine, ticket)
     return ticket
-
-
-def _tidied(engine: Engine, ticket: Ticket) -> Ticket:
-    if ticket.run_id is None or ticket.column is not Column.DONE:
-        return ticket
-    from felix.engine.tidy import tidy_if_done
-
-    return tidy_if_done(engine, ticket.id)
 
 
 def _position(engine: Engine, column: Column, before: int | None) -> float | None:

@@ -3,8 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from felix.domain.errors import FelixError
-from felix.domain.projects import Check, GitHubSlug, Grants, Project, ProjectName
-from felix.domain.review import ReviewPolicy
+from felix.domain.projects import Check, GitHubSlug, Grants, Policy, Project, ProjectName
 from felix.domain.text import count
 from felix.engine.engine import Engine
 from felix.home.workspace import remove_path
@@ -19,25 +18,32 @@ def add_project(
     checks: list[Check] | None = None,
     github: GitHubSlug | None = None,
     grants: Grants | None = None,
-    policy: ReviewPolicy | None = None,
+    policy: Policy | None = None,
 ) -> dict[str, Any]:
     """Clone it, with progress on the feed. Setup and checks are detected unless they are given."""
-    from felix.engine.cloning import clone_project
+    from felix.engine.cloning import clone_project, shared_config
 
     _refuse_taken(engine, name)
     grants = _usable(engine, grants or Grants(), str(Path(source.strip()).expanduser()))
     project = clone_project(
         engine, name, source, branch=branch or None, setup=setup, checks=checks, github=github
     )
-    project.grants, project.policy = grants, policy or ReviewPolicy()
+    project.grants, project.policy = grants, policy or Policy()
+    project.own = [name for name, given in {"setup": setup, "checks": checks}.items() if given is not None]
+    project.own += sorted(project.policy.model_fields_set)
+    notes = []
+    try:
+        project = shared_config(engine, project).applied_to(project)
+    except FelixError as error:
+        notes.append(f"Tickets will block until this is mended: {error}")
     try:
         with engine.board.lock:
             _refuse_taken(engine, name)
-            _save(engine, project)
+            save_project(engine, project)
     except FelixError:
         remove_path(engine.home.workspace / project.directory)
         raise
-    return project.model_dump() | {"notes": _notes(engine, project)}
+    return project.model_dump() | {"notes": [*notes, *_notes(engine, project)]}
 
 
 def try_project(engine: Engine, name: str) -> dict[str, Any]:
@@ -54,13 +60,22 @@ def edit_project(
     setup: str | None = None,
     checks: list[Check] | None = None,
     grants: Grants | None = None,
-    policy: ReviewPolicy | None = None,
+    policy: Policy | None = None,
+    use_shared: bool = False,
 ) -> Project:
-    """A running ticket keeps the commands that it started with. Of `policy`, what is given changes."""
+    """A running ticket keeps the commands that it started with. Of `policy`, what is given changes.
+
+    What is changed here wins over the repository's config.toml from then on, until `use_shared`.
+    """
     if branch is not None and branch != engine.store.projects.get(name).branch:
         from felix.engine.cloning import require_branch
 
         require_branch(engine, engine.store.projects.get(name), branch)
+    shared = None
+    if use_shared:
+        from felix.engine.cloning import fetch_repository_files
+
+        shared = fetch_repository_files(engine, engine.store.projects.get(name)).config
     given = {
         "branch": branch,
         "setup": setup,
@@ -69,12 +84,29 @@ def edit_project(
     }
     with engine.board.lock:
         changes = {field: value for field, value in given.items() if value is not None}
-        project = engine.store.projects.get(name).model_copy(update=changes)
-        if policy:
-            project.policy = project.policy.model_copy(update=policy.model_dump(exclude_unset=True))
-            engine.watcher.wake()
-        _save(engine, project)
+        old = engine.store.projects.get(name)
+        chosen = policy.model_dump(exclude_unset=True) if policy else {}
+        project = old.model_copy(update=changes | {"policy": old.policy.model_copy(update=chosen)})
+        before, after = (
+            {**dict(each.policy), "setup": each.setup, "checks": each.checks} for each in (old, project)
+        )
+        project.own = (
+            [] if use_shared else sorted({*old.own, *(key for key in after if after[key] != before[key])})
+        )
+        save_project(engine, project := shared.applied_to(project) if shared else project)
+    engine.scheduler.reconsider()
+    if chosen:
+        engine.watcher.wake()
     return project
+
+
+def list_commands(engine: Engine, name: str | None = None) -> list[dict[str, Any]]:
+    """The repository's stage prompts and slash commands, fetched from its default branch."""
+    from felix.engine.cloning import fetch_repository_files
+    from felix.pipeline.repository_files import STAGES
+
+    commands = fetch_repository_files(engine, engine.store.projects.get(name)).commands
+    return [{"name": key, "is_stage": key in STAGES, **each.model_dump()} for key, each in commands.items()]
 
 
 def list_projects(engine: Engine) -> list[Project]:
@@ -137,7 +169,7 @@ def _notes(engine: Engine, project: Project) -> list[str]:
     return notes
 
 
-def _save(engine: Engine, project: Project) -> None:
+def save_project(engine: Engine, project: Project) -> None:
     if engine.redact.finds(project.model_dump_json()):
         raise FelixError(
             "A command holds a key, which would be stored. Grant it as an environment variable instead."

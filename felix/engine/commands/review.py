@@ -55,7 +55,8 @@ def pull_proposal(engine: Engine, id: TicketId) -> dict[str, Any]:
     ticket = engine.store.tickets.get(id)
     project = engine.store.projects.get(ticket.project)
     proposal = proposal_of(progress_of(engine, ticket), ticket, project)
-    return proposal.model_dump() | {"branches": remote_branch_names(engine, project)}
+    base = [ticket.review.base] if ticket.review else []
+    return proposal.model_dump() | {"branches": sorted({*base, *remote_branch_names(engine, project)})}
 
 
 def open_pull(

@@ -49,12 +49,20 @@ def forget_key(engine: Engine, service: Service) -> dict[str, Any]:
 def list_models(engine: Engine) -> list[str]:
     from felix.agents.anthropic_key import check_key
 
+    if engine.store.settings().use_cli_login:
+        from felix.agents.claude.account import signed_in_models
+
+        return signed_in_models(engine.home)
     if not (key := engine.keys.get("anthropic")):
         raise FelixError("There is no Anthropic API key.")
     return check_key(key)
 
 
 def edit_settings(engine: Engine, changes: Settings) -> dict[str, Any]:
+    if changes.use_cli_login:
+        from felix.agents.claude.account import require_sign_in
+
+        require_sign_in(engine.home)
     with engine.board.lock:
         is_raised = (
             "day_cap_usd" in changes.model_fields_set

@@ -1,10 +1,15 @@
 from typing import Any, Literal
 
+from pydantic import BaseModel, ConfigDict
+
 from felix.domain.columns import Column, Kind
 from felix.domain.errors import FelixError
+from felix.domain.models import ModelName, StageModels
 from felix.domain.stops import way_on
 from felix.domain.tickets import Activity, Criteria, Description, Proof, Ticket, TicketId, Title
+from felix.engine.commands.planning import TicketIds, require_sound
 from felix.engine.engine import Engine
+from felix.engine.steering import redraft_if_gated
 from felix.store.database import Row
 
 
@@ -17,6 +22,12 @@ def add_ticket(
     kind: Kind = Kind.CHANGE,
     column: Literal["backlog", "todo"] = "backlog",
     base: str | None = None,
+    after: TicketIds | None = None,
+    spec: bool | None = None,
+    plan: bool | None = None,
+    autopilot: bool | None = None,
+    model: ModelName | None = None,
+    stage_models: StageModels | None = None,
 ) -> Ticket:
     """`base` is the branch that it starts from and merges into, if not the project's."""
     if base:
@@ -26,9 +37,36 @@ def add_ticket(
     text = engine.redact.within({"title": title, "description": description, "criteria": criteria or []})
     with engine.board.lock:
         name = engine.store.projects.get(project).name
-        return engine.board.add(
-            Ticket(id=0, project=name, kind=kind, column=Column(column), base=base or None, **text)
+        ticket = Ticket(id=engine.store.tickets.next_id(), project=name, kind=kind, base=base or None, **text)
+        ticket.spec, ticket.plan, ticket.autopilot, ticket.model = spec, plan, autopilot, model
+        ticket.after, ticket.stage_models = (
+            list(dict.fromkeys(after or [])),
+            dict((stage_models or {}).items()),
         )
+        if ticket.after:
+            require_sound(engine, [ticket])
+        engine.board.add([ticket], Column(column))
+    return ticket
+
+
+class Choices(BaseModel):
+    """How a ticket is run. Null leaves a choice to the project or the board."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    spec: bool | None = None
+    plan: bool | None = None
+    autopilot: bool | None = None
+    model: ModelName | None = None
+    stage_models: StageModels = {}
+
+
+def choose_for_ticket(engine: Engine, id: TicketId, changes: Choices) -> Ticket:
+    """Only what is given changes. A running ticket follows from its next turn or gate."""
+    with engine.board.editing(id) as ticket:
+        for name, value in changes.model_dump(exclude_unset=True).items():
+            setattr(ticket, name, value)
+    return redraft_if_gated(engine, id)
 
 
 def edit_ticket(
@@ -58,11 +96,15 @@ def edit_ticket(
         if ticket.proof and promised != (ticket.goals, ticket.kind):
             ticket.proof = Proof.STALE
         ticket.revision += bool(changes)
-    return ticket
+    return redraft_if_gated(engine, id) if changes else ticket
 
 
-def list_tickets(engine: Engine, project: str | None = None, column: Column | None = None) -> list[Row]:
-    return engine.store.tickets.rows(project and engine.store.projects.get(project).name, column)
+def list_tickets(
+    engine: Engine, project: str | None = None, column: Column | None = None, active: bool = False
+) -> list[Row]:
+    return engine.store.tickets.rows(
+        project and engine.store.projects.get(project).name, column, active=active
+    )
 
 
 def show_ticket(engine: Engine, id: TicketId) -> dict[str, Any]:
@@ -77,6 +119,8 @@ def show_ticket(engine: Engine, id: TicketId) -> dict[str, Any]:
         "evidence": (progress.get("evidence") or revision.get("before", {}).get("evidence"))
         if is_current
         else None,
+        "gate": _gate(progress["gates"][ticket.stage]) if ticket.activity is Activity.APPROVAL else None,
+        "unmergeable": ticket.review and ticket.review.why_unmergeable,
         "doubts": ticket.doubts,
         "published": progress.get("published", []),
         "revision_under_way": revision.get("number"),
@@ -93,3 +137,14 @@ def show_run(engine: Engine, id: TicketId) -> dict[str, Any]:
     run = engine.store.runs.get(id)
     found = {"handoff": run.progress.get("context", {}), "evidence": run.progress.get("evidence")}
     return run.model_dump(exclude={"progress"}) | found
+
+
+def _gate(stored: dict[str, Any]) -> list[dict[str, Any]]:
+    """Every version, oldest first, each with its changes from the one before."""
+    from felix.pipeline.gates import Gate
+
+    versions = Gate.model_validate(stored).versions
+    return [
+        each.model_dump() | {"document": each.document, "changes": earlier and each.changes_since(earlier)}
+        for earlier, each in zip([None, *versions], versions, strict=False)
+    ]

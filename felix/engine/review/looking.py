@@ -42,9 +42,11 @@ def look(engine: "Engine", only: int | None = None) -> int:
             branches = read_branches(engine, projects[name], group, known)
             for ticket in group:
                 _update(engine, ticket, statuses.get(ticket.id), branches.get(ticket.id))
-                if only is None:
-                    with suppress(FelixError):  # A person has moved the card meanwhile.
-                        react(engine, ticket.id, projects[name].policy)
+            # All that was merged must be known first.
+            for ticket in group if only is None else ():
+                with suppress(FelixError):  # A person has moved the card meanwhile.
+                    react(engine, ticket.id, projects[name])
+    engine.scheduler.reconsider()
     return points
 
 

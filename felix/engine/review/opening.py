@@ -29,6 +29,8 @@ def open_pull(engine: "Engine", ticket_id: int, given: dict[str, str | bool], ba
         assert progress.work is not None
         proposal = progress.chosen = proposal_of(progress, ticket, project).model_copy(update=given)
         is_elsewhere = base is not None and base != review.base
+        if is_elsewhere and progress.stack:
+            raise FelixError(f"Ticket {ticket_id} is built on other tickets, which decide its base.")
         if base and is_elsewhere:
             _refuse_to_carry(engine, ticket, progress.work.base, review.base, base)
         else:

@@ -3,9 +3,11 @@
 from typing import TYPE_CHECKING
 
 from felix.domain.columns import Column
+from felix.domain.dependencies import stack_of, why_held
 from felix.domain.errors import FelixError
 from felix.domain.events import EventKind
-from felix.domain.review import Origin, PullState, Review, ReviewPolicy, Thread, waiting_threads
+from felix.domain.projects import Project
+from felix.domain.review import Origin, PullState, Review, Thread, waiting_threads
 from felix.domain.text import count, some
 from felix.domain.tickets import Proof, Ticket
 from felix.engine.review.comments import changing_comments, sync_comments
@@ -54,9 +56,9 @@ def start_revision(
     return ticket
 
 
-def react(engine: "Engine", ticket_id: int, policy: ReviewPolicy) -> None:
+def react(engine: "Engine", ticket_id: int, project: Project) -> None:
     ticket = engine.store.tickets.get(ticket_id)
-    review = ticket.review
+    review, policy, lookup = ticket.review, project.policy, engine.store.tickets.get
     if (
         ticket.column is not Column.DEV_COMPLETE
         or ticket.proof is Proof.STALE
@@ -64,7 +66,14 @@ def react(engine: "Engine", ticket_id: int, policy: ReviewPolicy) -> None:
         or review.hands_off
     ):
         return
-    if policy.revise_on_review and review.waiting and not review.unsubmitted and _has_review(engine, ticket):
+    stack = stack_of(ticket, lookup, project.branch) if ticket.predecessors else None
+    if stack and stack.signature != review.stacked_on:
+        # One that is itself being brought up to date comes first, or this would be done twice.
+        if not why_held(ticket, lookup) and review.state is not PullState.CLOSED:
+            start_revision(engine, ticket_id, Cause.STACK, actor="felix")
+    elif (
+        policy.revise_on_review and review.waiting and not review.unsubmitted and _has_review(engine, ticket)
+    ):
         start_revision(engine, ticket_id, Cause.COMMENTS, actor="felix")
     elif policy.resolve_conflicts and review.conflicts:
         start_revision(engine, ticket_id, Cause.CONFLICT, actor="felix")
@@ -129,6 +138,7 @@ def _nothing_to_do(review: Review) -> str:
 def _purpose(cause: Cause, review: Review, threads: list[Thread]) -> str:
     return {
         Cause.COMMENTS: f"{count(sum(len(thread.new) for thread in threads), 'comment')} to address.",
+        Cause.STACK: "what it builds on has been revised or merged.",
         Cause.CI: f"CI failed on {review.head[:7]}.",
         Cause.CONFLICT: f"{review.base} has moved, and conflicts in {some(review.conflicts)}.",
     }.get(cause, "you asked for a change.")

@@ -1,7 +1,7 @@
 from felix.history.questions.question import Question
 
 NAME = "format('#{} {}', ticket_id, title)"
-SUBJECT = "if(length(subject) > 40, left(subject, 39) || '…', subject)"
+SUBJECT = "if(length(subject) > 24, left(subject, 23) || '…', subject)"
 
 
 def _repeats(key: str, title: str, note: str, which: str) -> Question:
@@ -42,7 +42,7 @@ QUESTIONS = (
             ) USING (project, kind, model)
             WHERE cost_usd >= 3 * usual""",
         "max(cost_usd / usual) AS value, max(cost_usd) AS cost_usd, max(usual) AS usual, max(peers) AS n",
-        label="format('{:.1f}×: ${:.2f} against ${:.2f} (n = {})', value, cost_usd, usual, n)",
+        label="format('{:.1f}× ${:.2f} (n = {})', value, usual, n)",
         most=8,
         axis=",.1f",
     ),

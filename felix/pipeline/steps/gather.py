@@ -27,9 +27,9 @@ def gather(job: Job, _: Agents) -> Step:
         job.log(EventKind.NOTE, progress.notice)
         return Step.FINISHED
     # An answer that changes no code must not push a merge, which may dismiss an approval.
-    merge_upstream(job, with_base=revision.cause in (Cause.CONFLICT, Cause.CI))
+    merge_upstream(job, with_base=revision.cause in (Cause.CONFLICT, Cause.STACK, Cause.CI))
     if not job.work.conflicts and not job.work.to_decide:
-        if revision.cause is Cause.CONFLICT:
+        if revision.cause in (Cause.CONFLICT, Cause.STACK):
             return Step.PROVE_GREEN
         refresh_setup(job)
     return Step.REVISE

@@ -2,7 +2,8 @@
 
 from felix.domain.events import EventKind
 from felix.domain.stops import Blocked, BlockKind
-from felix.domain.text import last_lines
+from felix.domain.text import last_lines, some
+from felix.domain.tickets import Purpose
 from felix.git.names import branch_name
 from felix.git.private import create_private_git
 from felix.github.access import where_to_push
@@ -15,22 +16,33 @@ from felix.pipeline.progress import Step, Work
 from felix.pipeline.provision import bring_granted_files, bring_large_files, bring_submodules
 from felix.pipeline.remote import fork_of
 from felix.pipeline.setup import note_provisioned, note_set_up, refresh_setup, run_setup
-from felix.pipeline.upstream import reaching_remote
+from felix.pipeline.stacking import commit_join, find_stack, joined, source_tips, target_of
+from felix.pipeline.upstream import note_conflicts, reaching_remote
 from felix.proof.baseline import hides_new_failures, why_unfit
 
 
 def prepare(job: Job, _: Agents) -> Step:
-    if job.github and not job.github_token:
+    ticket = job.ticket
+    if job.github and not job.github_token and ticket.purpose is Purpose.BUILD:
         raise Blocked(
             BlockKind.SETUP, f"A pull request on {job.github} needs a GitHub token. Add one in Settings."
         )
     job.runtime()  # Needs the Anthropic key.
+    branch_from_remote(job)
+    if ticket.purpose is not Purpose.BUILD:
+        return Step(ticket.purpose)
+    chosen, policy = job.choices, job.project.policy
+    job.desk.edit(
+        spec=policy.spec or not ticket.criteria if chosen.spec is None else chosen.spec,
+        plan=policy.plan if chosen.plan is None else chosen.plan,
+    )
+    if len(job.work.parents) > 1:
+        return Step.JOIN
     set_up_and_try(job)
     return Step.EXPLORE
 
 
 def set_up_and_try(job: Job, *, afresh: bool = False) -> None:
-    _branch_from_remote_tip(job)
     bring_granted_files(job)
     if not (setup := run_setup(job)).ok:
         raise Blocked(
@@ -59,29 +71,46 @@ def reopen(job: Job) -> None:
         _create_worktree(job)
     job.worktree.exclude(work.provisioned)
     restore_context(job)
+    if job.progress.step in (Step.JOIN, Step.DECOMPOSE, Step.SUGGEST):
+        return
+    if job.root != job.project.branch:
+        job.project = job.repository_files.config.applied_to(job.project)
     bring_granted_files(job)
     refresh_setup(job)  # If it fails, the proof that comes next tells the agent.
 
 
-def _branch_from_remote_tip(job: Job) -> None:
-    base_branch, earlier = job.ticket.base or job.project.branch, job.progress.work
-    with reaching_remote(f"fetch {base_branch} from {job.upstream.url}", BlockKind.SETUP):
-        fork = where_to_push(job.github_token, job.github) if job.github and job.github_token else None
-        tips = job.clone.fetch(job.upstream, base_branch, fork_of(job.project, job.github_token, fork))
-    tip = tips[base_branch]
-    branch = earlier.branch if earlier else branch_name(job.ticket.id, job.ticket.title, taken=tips)
-    job.progress.work = Work(
-        branch=branch,
-        base_branch=base_branch,
+def branch_from_remote(job: Job) -> None:
+    """From the tip of the base branch, or of the branches that the ticket builds on."""
+    earlier, is_build = job.progress.work, job.ticket.purpose is Purpose.BUILD
+    find_stack(job)
+    with reaching_remote(f"fetch {job.root} from {job.upstream.url}", BlockKind.SETUP):
+        token = job.github_token
+        fork = where_to_push(token, job.github) if job.github and token and is_build else None
+        tips = job.clone.fetch(job.upstream, job.root, fork_of(job.project, token, fork))
+    config = job.repository_files.config
+    job.project = job.desk.share(config) if job.root == job.project.branch else config.applied_to(job.project)
+    sources = source_tips(job, tips, job.root)
+    tip = next(iter(sources.values()))
+    work = job.progress.work = Work(
+        branch=earlier.branch if earlier else branch_name(job.ticket.id, job.ticket.title, taken=tips),
+        base_branch=target_of(job, sources, fork),
         fork=fork,
         baseline=tip,
         base=tip,
         parents=[tip],
         tree=job.clone.tree_of(tip),
     )
+    if len(sources) > 1:
+        _, merge = joined(job, tip, sources)
+        work.parents, work.tree = job.clone.independent(list(sources.values())), merge.tree
+        note_conflicts(job, merge, *list(sources.items())[-1])
+        if not merge.conflicts:
+            commit_join(job, merge.tree)
+    work.absorbed = job.progress.stack.landed if job.progress.stack else []
     _create_worktree(job)
     restore_context(job)
-    job.log(EventKind.NOTE, f"Working on {branch}, from {base_branch} at {tip[:7]}.")
+    start = some([f"{branch} at {commit[:7]}" for branch, commit in sources.items()])
+    job.log(EventKind.NOTE, f"Working on {work.branch}, from {start}." if is_build else f"Reading {start}.")
     job.save()
 
 

@@ -23,7 +23,7 @@ def reply(job: Job, _: Agents) -> Step:
             "body": _text(job, thread),
             "by_felix": True,
         }
-        job.answer_on_board(Comment(**thread.asks[0].model_dump(exclude={*answer, "at"}), **answer))
+        job.desk.answer_on_board(Comment(**thread.asks[0].model_dump(exclude={*answer, "at"}), **answer))
     if len(on_board) < len(revision.threads):
         with reaching_remote("reply to the comments"):
             _reply_on_github(job)

@@ -11,7 +11,11 @@ from felix.pipeline.revisions import Cause
 from felix.pipeline.upstream import take_undecided
 from felix.sandbox.sandbox import Limits
 
-MESSAGES = {Cause.CI: "Fix CI", Cause.CONFLICT: "Resolve conflicts with the base branch"}
+MESSAGES = {
+    Cause.STACK: "Follow the changes below this branch",
+    Cause.CI: "Fix CI",
+    Cause.CONFLICT: "Resolve conflicts with the base branch",
+}
 
 
 def revise(job: Job, agents: Agents) -> Step:

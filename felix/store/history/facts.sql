@@ -8,7 +8,7 @@ CREATE MACRO turn_facts_of(ids) AS TABLE
     SELECT run_id, "at", stage, cycle, unnest(from_json(data, '{
         "model": "TEXT", "cost_usd": "DOUBLE", "seconds": "DOUBLE", "input_tokens": "BIGINT",
         "output_tokens": "BIGINT", "cache_read_tokens": "BIGINT", "cache_write_tokens": "BIGINT"}'))
-    FROM events_of(ids) WHERE kind = 'cost';
+    FROM events_of(ids) WHERE kind = 'cost' AND (data ->> 'cost_usd')::DOUBLE > 0;
 
 -- A phase lasts from one change of the run's state to the next.
 CREATE MACRO phase_facts_of(ids) AS TABLE
@@ -17,7 +17,8 @@ CREATE MACRO phase_facts_of(ids) AS TABLE
                from_json(data, '{"seconds": "DOUBLE", "by": "TEXT", "cost_usd": "DOUBLE", "queued_at": "DOUBLE"}') AS d,
                sum(opens::INT) OVER (PARTITION BY run_id ORDER BY id ROWS UNBOUNDED PRECEDING) AS phase
         FROM events_of(ids)
-        WHERE kind IN ('started', 'stage', 'cost', 'exit', 'paused', 'waiting', 'blocked', 'stopped', 'published', 'merged')
+        WHERE kind IN ('started', 'stage', 'cost', 'exit', 'paused', 'waiting', 'blocked', 'stopped', 'approval', 'published',
+                       'accepted', 'merged')
     ), phases AS (
         SELECT run_id, min(id) AS event_id, min("at") AS began, max("at") AS last_heard, max(cycle) AS cycle,
                any_value(kind) FILTER (opens) AS opener, any_value(stage) FILTER (opens) AS stage,
@@ -65,7 +66,7 @@ CREATE MACRO run_facts_of(ids) AS TABLE
                sum(check_seconds) AS check_seconds,
                sum(if(is_work, greatest(seconds - model_seconds - command_seconds - check_seconds, 0), 0)) AS felix_seconds,
                sum(if(opener = 'paused', seconds, 0)) AS limit_seconds,
-               sum(if(opener IN ('blocked', 'stopped', 'published'), seconds, 0)) AS person_seconds
+               sum(if(opener IN ('blocked', 'stopped', 'approval', 'published'), seconds, 0)) AS person_seconds
         FROM phase_facts WHERE run_id IN (SELECT unnest(ids)) GROUP BY run_id
     )
     FROM milestones LEFT JOIN spending USING (run_id) LEFT JOIN times USING (run_id);

@@ -1,5 +1,6 @@
 """Queries run on connections of their own, so that a slow one holds up neither the board nor a run."""
 
+import re
 import threading
 from collections import deque
 from collections.abc import Iterator, Mapping
@@ -15,8 +16,6 @@ from felix.store.history import cache
 from felix.store.history.guard import require_reading_only
 
 TIME_LIMIT_SECONDS = 50  # Less than other callers wait for a process that has the database to itself.
-# Parquet would turn the first into a float, and Polars cannot read the second.
-CASTS = {"HUGEINT": "{}::BIGINT", "INTERVAL": "epoch({})"}
 
 
 class History:
@@ -42,11 +41,11 @@ class History:
             timer.start()
             try:
                 result = cursor.sql(query, params=parameters or None)
-                if not CASTS.keys().isdisjoint(map(str, result.types)):
+                casts = [_cast(f"#{place}", str(kind)) for place, kind in enumerate(result.types, start=1)]
+                if not all(cast.startswith("#") for cast in casts):
+                    names = (name.replace('"', '""') for name in result.columns)
                     result = result.select(
-                        ", ".join(
-                            map(_cast, range(len(result.types)), result.columns, map(str, result.types))
-                        )
+                        ", ".join(f'{cast} AS "{name}"' for cast, name in zip(casts, names, strict=True))
                     )
                 result.write_parquet(str(path))
             finally:
@@ -81,6 +80,16 @@ class History:
             cursor.close()
 
 
-def _cast(place: int, name: str, kind: str) -> str:
-    quoted = name.replace('"', '""')
-    return f'{CASTS.get(kind, "{}").format(f"#{place + 1}")} AS "{quoted}"'
+def _cast(column: str, kind: str) -> str:
+    """Into a type that Parquet, Polars and Python all hold."""
+    if kind == "HUGEINT":
+        return f"CAST({column} AS BIGINT)"
+    if kind == "INTERVAL":
+        return f"epoch({column})"
+    if kind in ("DATE", "TIMESTAMP", "TIMESTAMP WITH TIME ZONE"):
+        return f"if({column} BETWEEN '0002-01-01' AND '9998-12-31', {column}, NULL)"
+    return (
+        f"CAST({column} AS TEXT)"
+        if re.search(r"UUID|BLOB|BIT|INTERVAL|TIME WITH|ENUM|UNION", kind)
+        else column
+    )

@@ -13,7 +13,9 @@ CREATE VIEW runs AS
            CASE
                WHEN f.merged_at IS NOT NULL THEN 'merged'
                WHEN t.run_id IS DISTINCT FROM r.id OR t.cancelled OR (t.review ->> 'state') = 'closed' THEN 'abandoned'
+               WHEN t.purpose != 'build' THEN 'planning'
                WHEN t."column" = 'done' THEN 'done'
+               WHEN t.activity = 'paused' AND t.paused_until IS NULL THEN 'stopped'
                WHEN t.activity IS NOT NULL THEN 'running'
                WHEN t."column" = 'blocked' THEN 'blocked'
                WHEN t.review IS NOT NULL THEN 'in review'

@@ -1,9 +1,11 @@
 import { Board } from "../board/Board";
 import { Lessons } from "../lessons/Lessons";
+import { GraphView } from "../planning/GraphView";
+import { PipelineView } from "../planning/PipelineView";
 import { FirstProject } from "../projects/FirstProject";
 import { Sessions } from "../sessions/Sessions";
 import { Setup, setupPending } from "../settings/Setup";
-import { locked, projects, status, subscribe } from "../state/board";
+import { canRun, locked, projects, status, subscribe } from "../state/board";
 import { route } from "../state/route";
 import { Banners } from "./Banners";
 import { Overlay } from "./Overlay";
@@ -12,7 +14,13 @@ import { TopBar } from "./TopBar";
 import { Unlock } from "./Unlock";
 import "./app.css";
 
-const VIEWS = { board: Board, sessions: Sessions, lessons: Lessons };
+const VIEWS = {
+  board: Board,
+  pipeline: PipelineView,
+  graph: GraphView,
+  sessions: Sessions,
+  lessons: Lessons,
+};
 
 export function App({ isServed }: { isServed: boolean }) {
   return (
@@ -26,7 +34,7 @@ export function App({ isServed }: { isServed: boolean }) {
 function Screen({ isServed }: { isServed: boolean }) {
   if (locked.value) return <Unlock attempt={subscribe} />;
   if (!status.value) return <p class="loading">Opening the board…</p>;
-  if (!status.value.keys.anthropic.source || setupPending.value) return <Setup />;
+  if (!canRun.value || setupPending.value) return <Setup />;
   const View = projects.value.length ? VIEWS[route.value.view] : FirstProject;
   return (
     <>

@@ -1,12 +1,15 @@
 import {
   Activity,
   ChartColumn,
+  ChevronsRight,
   Columns3,
   FileDown,
+  FolderPlus,
   GraduationCap,
   Plus,
   Settings,
   SlidersHorizontal,
+  Workflow,
 } from "lucide-preact";
 import { Logo } from "../shared/Logo";
 import { cards, currentProject, projects, status } from "../state/board";
@@ -16,6 +19,8 @@ import { go, open, route } from "../state/route";
 const SLOTS = [1, 2, 3];
 const SCREENS = [
   ["board", Columns3, "Board"],
+  ["pipeline", ChevronsRight, "Pipeline"],
+  ["graph", Workflow, "Graph"],
   ["sessions", Activity, "Sessions"],
   ["lessons", GraduationCap, "Lessons"],
 ] as const;
@@ -96,8 +101,14 @@ function ProjectPicker() {
           <SlidersHorizontal size={15} />
         </button>
       )}
-      <button type="button" class="quiet" onClick={() => open({ name: "add-project" })}>
-        <Plus size={14} /> Add project
+      <button
+        type="button"
+        class="icon"
+        aria-label="Add project"
+        title="Add project"
+        onClick={() => open({ name: "add-project" })}
+      >
+        <FolderPlus size={15} />
       </button>
     </div>
   );

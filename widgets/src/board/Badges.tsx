@@ -7,7 +7,9 @@ import {
   GitPullRequest,
   GitPullRequestClosed,
   GitPullRequestDraft,
+  Hand,
   LoaderCircle,
+  MessageCircleQuestion,
   OctagonAlert,
   ShieldCheck,
   ShieldQuestion,
@@ -35,6 +37,9 @@ function describe(card: Card) {
   if (card.cancelled) return { Icon: Ban, tone: "", text: "Cancelled" };
   if (card.activity === "running") return { Icon: LoaderCircle, tone: "live", text: place(card) };
   if (card.activity === "queued") return { Icon: Clock, tone: "", text: "Queued" };
+  if (card.activity === "approval") return { Icon: Hand, tone: "warn", text: "Needs approval" };
+  if (card.blocked_kind === "question")
+    return { Icon: MessageCircleQuestion, tone: "bad", text: `Question at ${card.stage}` };
   if (card.activity === "waiting") return { Icon: Clock, tone: "warn", text: "Waiting" };
   if (card.paused_until)
     return { Icon: CirclePause, tone: "warn", text: `Paused until ${clock(card.paused_until)}` };

@@ -10,12 +10,23 @@ import type { Card } from "../state/types";
 import { Outcome, StateBadge } from "./Badges";
 import { RunControls } from "./RunControls";
 
-const STAGES = ["prepare", "explore", "write-tests", "implement", "review", "publish"];
-const REVISION_STAGES = ["revise", "review", "publish"];
+function stagesOf({ purpose, revising, spec, plan }: Card): string[] {
+  if (purpose !== "build") return ["prepare", purpose];
+  const gates = [...(spec ? ["spec"] : []), ...(plan ? ["plan"] : [])];
+  return [
+    ...(revising ? ["revise"] : ["prepare", "explore", ...gates, "write-tests", "implement"]),
+    "review",
+    "publish",
+  ];
+}
 
 export function CardView({ card }: { card: Card }) {
   const hasSprung = useComputed(() => sprungBack.value === card.id).value;
   const showsProject = projects.value.length > 1 && !currentProject.value;
+  const label = { build: card.kind !== "change" && card.kind, decompose: "goal", suggest: "ideas" }[
+    card.purpose
+  ];
+  const before = [...new Set([...(card.follows ? [card.follows] : []), ...card.after])];
   const reason = card.blocked_reason ?? card.pause_reason ?? card.notice;
   return (
     // biome-ignore lint/a11y/useKeyWithClickEvents: the title's button takes the keyboard
@@ -30,7 +41,7 @@ export function CardView({ card }: { card: Card }) {
       <div class="meta">
         <span>#{card.id}</span>
         {showsProject && <span class="project">{card.project}</span>}
-        {card.kind !== "change" && <span>{card.kind}</span>}
+        {label && <span>{label}</span>}
         {card.cost_usd > 0 && <span class="cost">{dollars(card.cost_usd)}</span>}
         <RunControls card={card} />
       </div>
@@ -48,7 +59,17 @@ export function CardView({ card }: { card: Card }) {
         <div class="badges">
           <StateBadge card={card} />
           <Outcome card={card} />
+          {before.length > 0 && card.column !== "done" && card.activity !== "waiting" && (
+            <span class="badge">After {before.map((id) => `#${id}`).join(", ")}</span>
+          )}
           {card.column !== "done" && <ReviewBadges review={card.review} />}
+        </div>
+      )}
+      {card.activity === "approval" && (
+        <div class="next-steps">
+          <button type="button" onClick={() => open({ name: "ticket", id: card.id })}>
+            Read the {card.purpose === "build" ? card.stage : "tickets"}
+          </button>
         </div>
       )}
       {card.column === "dev_complete" && card.review && (
@@ -64,7 +85,7 @@ export function CardView({ card }: { card: Card }) {
 }
 
 function Running({ card }: { card: Card }) {
-  const stages = card.revising ? REVISION_STAGES : STAGES;
+  const stages = stagesOf(card);
   const reached = stages.indexOf(card.stage === "learn" ? "publish" : (card.stage ?? "prepare"));
   return (
     <button

@@ -1,4 +1,5 @@
 import { Plus } from "lucide-preact";
+import type { Ref } from "preact";
 import { useState } from "preact/hooks";
 import { open } from "../state/route";
 import { type Card, COLUMNS, type ColumnId } from "../state/types";
@@ -19,11 +20,7 @@ const WHEN_EMPTY: Record<ColumnId, string> = {
 };
 
 export function Column({ id, cards }: { id: ColumnId; cards: Card[] }) {
-  const [drawn, setDrawn] = useState(PAGE);
   const list = useDragging();
-  const drawMore = ({ scrollTop, clientHeight, scrollHeight }: HTMLElement) => {
-    if (drawn < cards.length && scrollTop + 2 * clientHeight > scrollHeight) setDrawn(drawn + 2 * PAGE);
-  };
   return (
     <section class={`column ${id}`} aria-label={COLUMNS[id]}>
       <header>
@@ -41,17 +38,34 @@ export function Column({ id, cards }: { id: ColumnId; cards: Card[] }) {
           </button>
         )}
       </header>
-      <div
-        ref={list}
-        class="cards"
-        data-column={id}
-        data-empty={WHEN_EMPTY[id]}
-        onScroll={(event) => drawMore(event.currentTarget)}
-      >
-        {cards.slice(0, drawn).map((card) => (
-          <CardView key={card.id} card={card} />
-        ))}
-      </div>
+      <CardList cards={cards} whenEmpty={WHEN_EMPTY[id]} column={id} list={list} />
     </section>
+  );
+}
+
+interface ListProps {
+  cards: Card[];
+  whenEmpty: string;
+  column?: ColumnId;
+  list?: Ref<HTMLDivElement>;
+}
+
+export function CardList({ cards, whenEmpty, column, list }: ListProps) {
+  const [drawn, setDrawn] = useState(PAGE);
+  const drawMore = ({ scrollTop, clientHeight, scrollHeight }: HTMLElement) => {
+    if (drawn < cards.length && scrollTop + 2 * clientHeight > scrollHeight) setDrawn(drawn + 2 * PAGE);
+  };
+  return (
+    <div
+      ref={list}
+      class="cards"
+      data-column={column}
+      data-empty={whenEmpty}
+      onScroll={(event) => drawMore(event.currentTarget)}
+    >
+      {cards.slice(0, drawn).map((card) => (
+        <CardView key={card.id} card={card} />
+      ))}
+    </div>
   );
 }

@@ -17,9 +17,10 @@ export function RunControls({ card, withLabels }: { card: Card; withLabels?: boo
       : { Icon: Pause, label: "Pause", command: "pause_ticket", args: {} },
     { Icon: Square, label: "Stop", command: "move_ticket", args: { column: "todo" } },
   ];
+  const onlyStops = card.activity === "approval" || (!card.branch && card.waits_for.length > 0);
   return (
     <span class="run-controls">
-      {controls.map(({ Icon, label, command, args }) => (
+      {controls.slice(onlyStops ? 1 : 0).map(({ Icon, label, command, args }) => (
         <button
           key={label}
           type="button"

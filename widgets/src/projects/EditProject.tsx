@@ -9,6 +9,7 @@ import type { Project } from "../state/types";
 import { ChecksEditor } from "./ChecksEditor";
 import { GrantsEditor, tidyGrants } from "./GrantsEditor";
 import { PolicyEditor } from "./PolicyEditor";
+import { RepositoryFiles } from "./RepositoryFiles";
 import { Trial, type TrialResult } from "./Trial";
 import "./projects.css";
 
@@ -27,6 +28,7 @@ function CommandsForm({ project, notes }: { project: Project; notes?: string[] }
   const change = (values: Partial<Project>) => setDraft((current) => ({ ...current, ...values }));
   const { busy, error, run, submit } = useAction();
   const [trial, setTrial] = useState<TrialResult | "running" | null>(null);
+  const [showsFiles, setShowsFiles] = useState(false);
   const tryIt = async () => {
     setTrial("running");
     setTrial(
@@ -94,6 +96,10 @@ function CommandsForm({ project, notes }: { project: Project; notes?: string[] }
         onChange={(policy) => change({ policy })}
       />
       <GrantsEditor grants={draft.grants} onChange={(grants) => change({ grants })} />
+      <details onToggle={(event) => setShowsFiles(event.currentTarget.open)}>
+        <summary>The repository's own commands and settings</summary>
+        {showsFiles && <RepositoryFiles project={name} />}
+      </details>
       {trial && <Trial project={name} result={trial} />}
       <Problem text={error} />
       <footer>

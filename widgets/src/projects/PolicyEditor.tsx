@@ -18,12 +18,15 @@ interface Props {
 
 export function PolicyEditor({ policy, onGitHub, onChange }: Props) {
   const switches = {
+    spec: "Tickets get a spec first",
+    plan: "Tickets get a plan first",
+    autopilot: "Auto-pilot: pass specs, plans and goals without asking",
     resolve_conflicts: "Resolve conflicts when the base branch moves",
     ...(onGitHub && ON_GITHUB),
   };
   return (
     <fieldset class="field">
-      <legend>Review</legend>
+      <legend>Gates and review</legend>
       {onGitHub && (
         <label class="row">
           Pull requests
@@ -51,6 +54,19 @@ export function PolicyEditor({ policy, onGitHub, onChange }: Props) {
           {label}
         </label>
       ))}
+      <label class="choice">
+        New work waits at
+        <input
+          type="number"
+          min={1}
+          max={1000}
+          placeholder="any"
+          style={{ width: 72 }}
+          value={policy.most_open ?? ""}
+          onInput={(event) => onChange({ ...policy, most_open: Number(event.currentTarget.value) || null })}
+        />
+        pull requests open or under way
+      </label>
     </fieldset>
   );
 }

@@ -15,6 +15,7 @@ const CAUSES: Record<Published["cause"], string> = {
   request: "your request",
   ci: "failed CI",
   conflict: "a conflict",
+  stack: "a change below it",
   update: "run again",
 };
 

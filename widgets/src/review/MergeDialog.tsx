@@ -20,7 +20,6 @@ export function MergeDialog({ id }: { id: number }) {
   const [method, setMethod] = useState("");
   const { busy, error, run, submit } = useAction();
   const review = ticket?.review;
-  const conflicts = review?.conflicts ?? [];
   const act = async (command: string, args: object) => {
     await call(command, { id, ...args });
     open(null);
@@ -57,9 +56,7 @@ export function MergeDialog({ id }: { id: number }) {
               </ul>
             </div>
           )}
-          <Problem
-            text={conflicts.length ? `It conflicts with ${review.base} in ${conflicts.join(", ")}.` : error}
-          />
+          <Problem text={ticket.unmergeable ?? error} />
           <footer>
             <select
               class="apart"
@@ -78,7 +75,7 @@ export function MergeDialog({ id }: { id: number }) {
                 Update and prove again
               </button>
             )}
-            <button type="submit" class="primary" disabled={busy || conflicts.length > 0}>
+            <button type="submit" class="primary" disabled={busy || Boolean(ticket.unmergeable)}>
               {ticket.doubts.length ? "Merge anyway" : `Merge into ${review.base}`}
             </button>
           </footer>

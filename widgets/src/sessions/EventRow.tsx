@@ -134,6 +134,8 @@ const NOTICES: Record<string, [LucideIcon, string]> = {
   stopped: [CirclePause, "box"],
   blocked: [OctagonAlert, "box bad"],
   waiting: [CirclePause, "box warn"],
+  approval: [CirclePause, "box warn"],
+  accepted: [CircleCheck, "box good"],
   revision: [RefreshCw, "box"],
   lessons: [GraduationCap, ""],
   merged: [GitMerge, "box good"],

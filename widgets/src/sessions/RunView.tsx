@@ -1,7 +1,7 @@
 import { useComputed } from "@preact/signals";
 import { useState } from "preact/hooks";
 import { Composer } from "../shared/Composer";
-import { useThrottled } from "../shared/hooks";
+import { hasDraft, useThrottled } from "../shared/hooks";
 import { useFetched } from "../shared/useFetched";
 import { call, lastEventIds } from "../state/board";
 import type { Card } from "../state/types";
@@ -55,7 +55,8 @@ export function RunView({ card, run }: Props) {
 
 export function Guidance({ card }: { card: Card }) {
   const { id } = card;
-  return card.activity ? (
+  // What is half typed stays in sight when the run ends.
+  return (card.activity && card.activity !== "approval") || hasDraft(`guidance-${id}`) ? (
     <Composer
       name={`guidance-${id}`}
       label="Guide the agent while it works"

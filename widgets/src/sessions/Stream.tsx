@@ -1,6 +1,7 @@
 import { useSignalEffect } from "@preact/signals";
 import { ArrowDown, ArrowUpToLine, LoaderCircle } from "lucide-preact";
 import { useCallback, useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { GateView } from "../planning/GateView";
 import { lastEventIds } from "../state/board";
 import type { Card } from "../state/types";
 import { useTicket } from "../ticket/useTicket";
@@ -65,7 +66,7 @@ export function Stream({ card, filter = {}, anchor = null, onShowInPlace }: Prop
             />
           ))}
           {isNarrowed && view?.events.length === 0 && <p class="waiting">Nothing matches.</p>}
-          {isAtEnd && card.blocked_reason && <Blocked id={card.id} />}
+          {isAtEnd && (card.blocked_reason || card.activity === "approval") && <NeedsYou id={card.id} />}
           {isAtEnd && card.activity === "queued" && (
             <p class="waiting">Queued. It starts when a slot is free.</p>
           )}
@@ -92,7 +93,7 @@ export function Stream({ card, filter = {}, anchor = null, onShowInPlace }: Prop
   );
 }
 
-function Blocked({ id }: { id: number }) {
+function NeedsYou({ id }: { id: number }) {
   const ticket = useTicket(id);
-  return ticket?.blocked_reason ? <WayOn ticket={ticket} /> : null;
+  return ticket?.blocked_reason ? <WayOn ticket={ticket} /> : ticket && <GateView ticket={ticket} />;
 }

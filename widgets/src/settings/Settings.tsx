@@ -1,40 +1,47 @@
-import { useEffect, useState } from "preact/hooks";
 import { Dialog } from "../shared/Dialog";
 import { Problem } from "../shared/Field";
 import { useAction } from "../shared/hooks";
 import { call, status } from "../state/board";
+import { CliLogin } from "./CliLogin";
 import { KeyField } from "./KeyField";
 import { Limits } from "./Limits";
+import { ModelSelect, StageModels, useModels } from "./ModelSelect";
 
 export function Settings() {
   const current = status.value;
-  const [models, setModels] = useState<string[]>([]);
-  const listing = useAction();
+  const { problem } = useModels();
   const { error, run } = useAction();
-  useEffect(() => {
-    listing.run(async () => setModels(await call<string[]>("list_models")));
-  }, [current?.keys.anthropic.ends_with]);
   if (!current) return null;
-  const { model, allow_unsandboxed } = current.settings;
+  const { model, stage_models, stronger_model, allow_unsandboxed } = current.settings;
   const change = (changes: object) => run(() => call("edit_settings", { changes }));
   return (
     <Dialog title="Settings" label="Settings">
       <div class="stack">
         <KeyField service="anthropic" />
+        <CliLogin />
         <KeyField service="github" />
-        <label class="field">
-          <span>Model</span>
-          <select
-            value={model ?? ""}
-            onChange={(event) => change({ model: event.currentTarget.value || null })}
-          >
-            <option value="">The Claude CLI's default</option>
-            {[...new Set([...(model ? [model] : []), ...models])].map((id) => (
-              <option key={id}>{id}</option>
-            ))}
-          </select>
-        </label>
-        <Problem text={listing.error} />
+        <div class="row even">
+          <div class="field">
+            <span>Model</span>
+            <ModelSelect
+              label="Model"
+              none="The Claude CLI's default"
+              value={model}
+              onChange={(model) => change({ model })}
+            />
+          </div>
+          <div class="field">
+            <span>After a failed cycle</span>
+            <ModelSelect
+              label="Stronger model"
+              none="The same model"
+              value={stronger_model}
+              onChange={(model) => change({ stronger_model: model })}
+            />
+          </div>
+        </div>
+        <StageModels chosen={stage_models} onChange={(models) => change({ stage_models: models })} />
+        <Problem text={problem} />
         <Limits settings={current.settings} onChange={change} />
         <div class="field">
           <span>Sandbox</span>

@@ -3,8 +3,9 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import { Problem } from "../shared/Field";
 import { useAction } from "../shared/hooks";
 import { Logo } from "../shared/Logo";
-import { call, status } from "../state/board";
+import { call, canRun } from "../state/board";
 import { open } from "../state/route";
+import { CliLogin } from "./CliLogin";
 import { KeyField } from "./KeyField";
 
 /** Keeps the screen up after the first key is saved, so that the second can follow. */
@@ -28,8 +29,9 @@ export function Setup() {
           before it opens the pull request.
         </p>
         <KeyField service="anthropic" />
+        <CliLogin />
         <KeyField service="github" />
-        <button type="button" class="primary" disabled={!status.value?.keys.anthropic.source} onClick={leave}>
+        <button type="button" class="primary" disabled={!canRun.value} onClick={leave}>
           Continue
         </button>
         <p class="hint">Keys stay on this machine, in a file that only you can read.</p>

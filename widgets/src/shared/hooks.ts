@@ -23,6 +23,8 @@ export function useAction() {
   return { busy, error, run, submit };
 }
 
+export const hasDraft = (name: string) => sessionStorage.getItem(`felix-draft-${name}`) !== null;
+
 /** A form's values, which outlive a closed dialog or a reload until they are discarded. */
 export function useDraft<Draft extends object>(name: string, initial: Draft) {
   const storedAs = `felix-draft-${name}`;

@@ -16,6 +16,9 @@ export const lessonChanges = signal(0);
 export const snapshots = signal(0);
 
 export const currentProject = computed(() => projects.value.find(({ name }) => name === route.value.project));
+export const canRun = computed(() =>
+  Boolean(status.value?.keys.anthropic.source || status.value?.settings.use_cli_login),
+);
 export const visibleCards = computed(() => {
   const name = currentProject.value?.name;
   return [...cards.value.values()].filter((card) => !name || card.project === name);

@@ -17,6 +17,10 @@ export interface Review {
 }
 
 export interface Policy {
+  spec: boolean;
+  plan: boolean;
+  autopilot: boolean;
+  most_open: number | null;
   open_pulls: "auto" | "draft" | "click";
   fix_ci: boolean;
   resolve_conflicts: boolean;
@@ -25,7 +29,7 @@ export interface Policy {
 
 export interface Published {
   number: number;
-  cause: "first" | "comments" | "request" | "ci" | "conflict" | "update";
+  cause: "first" | "comments" | "request" | "ci" | "conflict" | "stack" | "update";
   commit: string;
   at: number;
   request?: string | null;

@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 
-const VIEWS = ["board", "sessions", "lessons"] as const;
+const VIEWS = ["board", "pipeline", "graph", "sessions", "lessons"] as const;
 
 /** Kept in the address, so that a reload stays in place. */
 interface Route {

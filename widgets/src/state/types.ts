@@ -1,3 +1,4 @@
+import type { Choices, Version } from "./planning-types";
 import type { Policy, Published, Review } from "./review-types";
 
 export const COLUMNS = {
@@ -24,7 +25,7 @@ export interface Card {
   column: ColumnId;
   position: number;
   cancelled: boolean;
-  activity: "queued" | "running" | "paused" | "waiting" | null;
+  activity: "queued" | "running" | "paused" | "waiting" | "approval" | null;
   paused_until: number | null;
   pause_reason: string | null;
   run_id: number | null;
@@ -38,6 +39,16 @@ export interface Card {
   review: Review | null;
   revising: boolean;
   notice: string | null;
+  blocked_kind: string | null;
+  purpose: "build" | "decompose" | "suggest";
+  parent: number | null;
+  spec: boolean | null;
+  plan: boolean | null;
+  model: string | null;
+  after: number[];
+  chain: string | null;
+  follows: number | null;
+  waits_for: number[];
 }
 
 export interface Evidence {
@@ -59,11 +70,13 @@ export interface Evidence {
   disclosures: string[];
 }
 
-export interface Ticket extends Card {
+export interface Ticket extends Card, Choices {
   description: string;
   criteria: string[];
   worktree: string | null;
-  blocked_kind: string | null;
+  attachments: string[];
+  gate: Version[] | null;
+  unmergeable: string | null;
   way_on: string | null;
   evidence: Evidence | null;
   findings: { severity: string; path: string; line: number | null; text: string }[];
@@ -111,6 +124,9 @@ export interface Status {
   >;
   settings: {
     model: string | null;
+    stage_models: Record<string, string>;
+    stronger_model: string | null;
+    use_cli_login: boolean;
     ticket_cap_usd: number;
     day_cap_usd: number;
     command_seconds: number;

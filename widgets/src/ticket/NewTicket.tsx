@@ -1,61 +1,131 @@
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
+import { Attachments, attach } from "../intake/Attachments";
+import { asBase64, takingFiles } from "../intake/files";
+import { GoalForm } from "../intake/GoalForm";
+import { ImportForm } from "../intake/ImportForm";
+import { Choices, UNCHOSEN } from "../planning/Choices";
+import { After } from "../planning/TicketPicker";
 import { Dialog } from "../shared/Dialog";
 import { Problem } from "../shared/Field";
 import { useAction, useDraft } from "../shared/hooks";
 import { call, currentProject, projects } from "../state/board";
-import { go, open } from "../state/route";
-import { COLUMNS } from "../state/types";
-import { TicketFields, type TicketText, toArguments } from "./TicketFields";
+import { go, open, route } from "../state/route";
+import { COLUMNS, type Kind } from "../state/types";
+import { TicketFields, toArguments } from "./TicketFields";
 
-const BLANK: TicketText & { base: string } = {
+const WAYS = ["Ticket", "Goal", "Suggest", "Import"] as const;
+const BLANK = {
   title: "",
   description: "",
   criteria: "",
-  kind: "change",
+  kind: "change" as Kind,
   base: "",
+  after: [] as number[],
+  choices: UNCHOSEN,
 };
 
-export function NewTicket({ column }: { column: "backlog" | "todo" }) {
-  const { draft, change, discard } = useDraft("new-ticket", BLANK);
-  const [project, setProject] = useState((currentProject.value ?? projects.value[0])?.name);
-  const { busy, error, submit } = useAction();
-  const add = async () => {
-    await call("add_ticket", { ...toArguments(draft), project, column, base: draft.base.trim() });
-    discard();
-    open(null);
-    go(currentProject.value ? { view: "board", project } : { view: "board" });
-  };
+type Props = { column: "backlog" | "todo" };
+
+export function NewTicket({ column }: Props) {
+  const [way, setWay] = useState<(typeof WAYS)[number]>("Ticket");
+  const [project, setProject] = useState((currentProject.value ?? projects.value[0])?.name ?? "");
   return (
     <Dialog title="New ticket" label="New ticket">
-      <form class="stack" onSubmit={submit(add)}>
-        <TicketFields text={draft} onChange={change} />
-        <Problem text={error} />
-        <footer>
-          {projects.value.length > 1 && (
-            <label class="row">
-              Project
-              <select value={project} onChange={(event) => setProject(event.currentTarget.value)}>
-                {projects.value.map(({ name }) => (
-                  <option key={name}>{name}</option>
-                ))}
-              </select>
-            </label>
-          )}
-          <label class="apart row">
-            Base
-            <input
-              type="text"
-              size={12}
-              placeholder={projects.value.find(({ name }) => name === project)?.branch}
-              value={draft.base}
-              onInput={(event) => change({ base: event.currentTarget.value })}
-            />
-          </label>
-          <button type="submit" class="primary" disabled={busy}>
-            Add to {COLUMNS[column]}
+      <nav class="row ways-in" aria-label="Ways to add work">
+        {WAYS.map((name) => (
+          <button
+            key={name}
+            type="button"
+            class="quiet"
+            aria-current={name === way}
+            onClick={() => setWay(name)}
+          >
+            {name}
           </button>
-        </footer>
-      </form>
+        ))}
+        {projects.value.length > 1 && (
+          <select
+            aria-label="Project"
+            value={project}
+            onChange={(event) => setProject(event.currentTarget.value)}
+          >
+            {projects.value.map(({ name }) => (
+              <option key={name}>{name}</option>
+            ))}
+          </select>
+        )}
+      </nav>
+      {way === "Ticket" && <TicketForm column={column} project={project} />}
+      {(way === "Goal" || way === "Suggest") && (
+        <GoalForm key={way} project={project} suggests={way === "Suggest"} />
+      )}
+      {way === "Import" && <ImportForm key={project} project={project} />}
     </Dialog>
+  );
+}
+
+function TicketForm({ column, project }: Props & { project: string }) {
+  const { draft, change, discard } = useDraft("new-ticket", BLANK);
+  const [files, setFiles] = useState<File[]>([]);
+  const { busy, error, run, submit } = useAction();
+  const added = useRef<number | null>(null); // If a file is refused, trying again must not add the ticket twice.
+  const take = (more: File[]) =>
+    run(async () => {
+      await Promise.all(more.map(asBase64));
+      setFiles([...files, ...more]);
+    });
+  const add = async () => {
+    const given = {
+      ...toArguments(draft),
+      ...draft.choices,
+      project,
+      column,
+      base: draft.base.trim(),
+      after: draft.after,
+    };
+    added.current ??= (await call<{ id: number }>("add_ticket", given)).id;
+    for (const [index, file] of files.entries()) {
+      await attach(added.current, [file]);
+      setFiles(files.slice(index + 1));
+    }
+    discard();
+    open(null);
+    go({
+      view: route.peek().view === "pipeline" ? "pipeline" : "board",
+      ...(currentProject.value && { project }),
+    });
+  };
+  return (
+    <form class="stack" onSubmit={submit(add)} {...takingFiles(take)}>
+      <TicketFields text={draft} onChange={change} />
+      <Choices
+        project={project}
+        chosen={draft.choices}
+        hasCriteria={Boolean(draft.criteria.trim())}
+        onChange={(changes) => change({ choices: { ...draft.choices, ...changes } })}
+      />
+      <After project={project} after={draft.after} onChange={(after) => change({ after })} />
+      <Attachments
+        names={files.map(({ name }) => name)}
+        onAdd={take}
+        onRemove={(index) => setFiles(files.toSpliced(index, 1))}
+      />
+      <Problem text={error} />
+      <footer>
+        <label class="apart row">
+          Base
+          <input
+            type="text"
+            size={12}
+            placeholder={projects.value.find(({ name }) => name === project)?.branch}
+            value={draft.base}
+            onInput={(event) => change({ base: event.currentTarget.value })}
+          />
+        </label>
+        <button type="submit" class="primary" disabled={busy}>
+          Add to {COLUMNS[column]}
+        </button>
+      </footer>
+    </form>
   );
 }

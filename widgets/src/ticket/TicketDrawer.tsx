@@ -2,6 +2,10 @@ import { Activity, FileDiff, FileDown, Pencil } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { saveReport } from "../app/ReportDialog";
 import { Outcome, StateBadge } from "../board/Badges";
+import { Attachments, attach, Stored } from "../intake/Attachments";
+import { takingFiles } from "../intake/files";
+import { GateView } from "../planning/GateView";
+import { HowItRuns } from "../planning/HowItRuns";
 import { ReviewBadges } from "../review/ReviewBadges";
 import { WorkOnIt } from "../review/WorkOnIt";
 import { Dialog } from "../shared/Dialog";
@@ -9,6 +13,7 @@ import { Problem } from "../shared/Field";
 import { dollars } from "../shared/format";
 import { useAction } from "../shared/hooks";
 import { Markdown, WithCode } from "../shared/Markdown";
+import { call } from "../state/board";
 import { open, watchSession } from "../state/route";
 import type { Ticket } from "../state/types";
 import { EditTicket } from "./EditTicket";
@@ -23,7 +28,7 @@ export function TicketDrawer({ id }: { id: number }) {
   const { busy, error, run } = useAction();
   const actions = ticket && !isEditing && (
     <>
-      {ticket.branch && (
+      {ticket.branch && ticket.purpose === "build" && (
         <button type="button" class="quiet" onClick={() => open({ name: "review", id })}>
           <FileDiff size={14} /> Changes
         </button>
@@ -65,18 +70,23 @@ export function TicketDrawer({ id }: { id: number }) {
 }
 
 function Details({ ticket }: { ticket: Ticket }) {
+  const { id, attachments } = ticket;
+  const { error, run } = useAction();
+  const add = (files: File[]) => run(() => attach(id, files));
+  const builds = ticket.purpose === "build";
   return (
-    <div class="stack details-view">
+    <div class="stack details-view" {...takingFiles(add)}>
       <h1>{ticket.title}</h1>
       <div class="badges">
         <StateBadge card={ticket} />
         <Outcome card={ticket} />
         <ReviewBadges review={ticket.review} />
-        <span class="badge">{ticket.kind}</span>
+        <span class="badge">{builds ? ticket.kind : "goal"}</span>
         {ticket.cost_usd > 0 && <span class="badge">{dollars(ticket.cost_usd)}</span>}
       </div>
       <TicketActions ticket={ticket} />
       {ticket.blocked_reason && <WayOn ticket={ticket} />}
+      <GateView ticket={ticket} />
       {ticket.pause_reason && <p class="notice">{ticket.pause_reason} It goes on by itself.</p>}
       {[ticket.notice, ticket.review?.problem].map(
         (text) =>
@@ -87,19 +97,35 @@ function Details({ ticket }: { ticket: Ticket }) {
           ),
       )}
       {ticket.description.trim() && <Markdown text={ticket.description} />}
-      <section>
-        <h3>Acceptance criteria</h3>
-        {!ticket.criteria.length && <p class="hint">None, so the title is what must be proven.</p>}
-        <ol>
-          {ticket.criteria.map((criterion) => (
-            <li key={criterion}>
-              <WithCode text={criterion} />
-            </li>
-          ))}
-        </ol>
-      </section>
+      {builds && (
+        <section>
+          <h3>Acceptance criteria</h3>
+          {!ticket.criteria.length && (
+            <p class="hint">
+              {ticket.spec === false
+                ? "None, so the title is what must be proven."
+                : "None yet. The spec drafts them."}
+            </p>
+          )}
+          <ol>
+            {ticket.criteria.map((criterion) => (
+              <li key={criterion}>
+                <WithCode text={criterion} />
+              </li>
+            ))}
+          </ol>
+        </section>
+      )}
+      <Attachments
+        names={attachments}
+        onAdd={add}
+        onRemove={(index) => run(() => call("detach_file", { id, name: attachments[index] }))}
+        draw={(name) => <Stored id={id} name={name} />}
+      />
+      <Problem text={error} />
       {ticket.evidence && <EvidenceView evidence={ticket.evidence} />}
       <WorkOnIt ticket={ticket} />
+      {builds && ticket.column !== "done" && <HowItRuns ticket={ticket} />}
       {ticket.lessons.length > 0 && (
         <section>
           <h3>Lessons that it was given</h3>
@@ -123,7 +149,7 @@ function Details({ ticket }: { ticket: Ticket }) {
           ))}
         </section>
       )}
-      {ticket.branch && (
+      {ticket.branch && builds && (
         <dl class="places">
           <dt>Branch</dt>
           <dd>{ticket.branch}</dd>

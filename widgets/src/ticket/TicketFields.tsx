@@ -41,11 +41,11 @@ export function TicketFields({
         placeholder="What is wrong or wanted, and why. Markdown works."
         value={text.description}
         onChange={(description) => onChange({ description })}
-        rows={5}
+        rows={4}
       />
       <Field
         label="Acceptance criteria"
-        placeholder="One a line. The agent writes a test for each."
+        placeholder="One a line. The agent writes a test for each. With none, a spec drafts them."
         value={text.criteria}
         onChange={(criteria) => onChange({ criteria })}
         rows={3}

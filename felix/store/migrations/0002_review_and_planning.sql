@@ -1,4 +1,5 @@
 ALTER TABLE projects ADD COLUMN policy JSON DEFAULT '{}';
+ALTER TABLE projects ADD COLUMN own JSON DEFAULT '["setup", "checks"]';
 
 ALTER TABLE tickets ADD COLUMN base TEXT;
 ALTER TABLE tickets ADD COLUMN touches JSON DEFAULT '[]';
@@ -7,6 +8,25 @@ ALTER TABLE tickets ADD COLUMN revising BOOLEAN DEFAULT false;
 ALTER TABLE tickets ADD COLUMN review JSON;
 ALTER TABLE tickets ADD COLUMN notice TEXT;
 ALTER TABLE tickets ADD COLUMN guidance JSON DEFAULT '[]';
+ALTER TABLE tickets ADD COLUMN purpose TEXT DEFAULT 'build';
+ALTER TABLE tickets ADD COLUMN parent INTEGER;
+ALTER TABLE tickets ADD COLUMN "source" TEXT;
+ALTER TABLE tickets ADD COLUMN attachments JSON DEFAULT '[]';
+ALTER TABLE tickets ADD COLUMN spec BOOLEAN;
+ALTER TABLE tickets ADD COLUMN plan BOOLEAN;
+ALTER TABLE tickets ADD COLUMN autopilot BOOLEAN;
+ALTER TABLE tickets ADD COLUMN model TEXT;
+ALTER TABLE tickets ADD COLUMN stage_models JSON DEFAULT '{}';
+ALTER TABLE tickets ADD COLUMN "after" JSON DEFAULT '[]';
+ALTER TABLE tickets ADD COLUMN chain TEXT;
+ALTER TABLE tickets ADD COLUMN follows INTEGER;
+ALTER TABLE tickets ADD COLUMN skips_limit BOOLEAN DEFAULT false;
+
+CREATE TABLE attachments (
+    ticket_id INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    content BLOB NOT NULL
+);
 
 -- A copy of the pull request's comments, and those that were left on the board.
 CREATE TABLE comments (

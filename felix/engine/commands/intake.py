@@ -1,0 +1,133 @@
+"""Getting work in: imports and attachments."""
+
+import base64
+import re
+from contextlib import suppress
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import Base64Bytes, Field
+
+from felix.domain.columns import Column
+from felix.domain.errors import FelixError
+from felix.domain.tickets import Activity, Ticket, TicketId
+from felix.engine.engine import Engine
+from felix.engine.steering import redraft_if_gated
+
+if TYPE_CHECKING:
+    from felix.intake.files import Batch
+
+LARGEST_ATTACHMENT_BYTES = 5_000_000
+MOST_ATTACHMENTS = 20
+
+
+def import_file(
+    engine: Engine, content: Base64Bytes, project: str | None = None, dry_run: bool = False
+) -> dict[str, Any]:
+    """CSV or JSON, in base64. What was imported before is left out."""
+    from felix.intake.files import read_tickets
+
+    return _import(engine, engine.store.projects.get(project).name, read_tickets(content), dry_run=dry_run)
+
+
+def import_issues(
+    engine: Engine,
+    numbers: Annotated[list[TicketId], Field(max_length=200)] | None = None,
+    label: str | None = None,
+    project: str | None = None,
+    dry_run: bool = False,
+) -> dict[str, Any]:
+    """By number, and the open ones with a label. Each one's pull request closes it."""
+    from felix.domain.proposals import checked
+    from felix.github.issues import read_issues
+    from felix.intake.checklists import open_tasks
+    from felix.intake.files import Batch
+
+    found, token = engine.store.projects.get(project), engine.keys.get("github")
+    if not found.github or not token:
+        raise FelixError(
+            f"{found.name} is not on GitHub." if not found.github else "Reading issues needs a GitHub token."
+        )
+    if not numbers and not label:
+        raise FelixError("Give the issues' numbers, or a label.")
+    tickets = [
+        checked(
+            f"Issue {each.number}",
+            title=" ".join(each.title.split()),
+            description=f"{each.body.strip()}\n\n{each.url}".replace("\r\n", "\n").strip(),
+            criteria=open_tasks(each.body),
+            source=f"issue:{each.number}",
+        )
+        for each in read_issues(token, found.github, numbers or [], label)
+    ]
+    notes = [] if tickets else [f"No open issue has the label {label!r}."]
+    return _import(engine, found.name, Batch(tickets, notes=notes), dry_run=dry_run)
+
+
+def attach_file(engine: Engine, id: TicketId, name: str, content: Base64Bytes) -> Ticket:
+    """The content is in base64. A name that is taken gets a number."""
+    if not 0 < len(content) <= LARGEST_ATTACHMENT_BYTES:
+        raise FelixError(
+            f"{name} has {len(content):,} bytes. An attachment has from 1 to {LARGEST_ATTACHMENT_BYTES:,}."
+        )
+    with suppress(UnicodeDecodeError):
+        content = engine.redact(content.decode()).encode()
+    file = PurePosixPath(
+        re.sub(r"[^\w.() -]+", "_", re.split(r"[/\\]", name)[-1]).strip(". ")[-60:] or "file"
+    )
+    with engine.board.editing(id) as ticket:
+        _refuse_if_running(ticket)
+        if len(ticket.attachments) >= MOST_ATTACHMENTS:
+            raise FelixError(f"Ticket {id} has {MOST_ATTACHMENTS} attachments, which is the limit.")
+        taken = set(map(str.casefold, ticket.attachments))
+        names = (
+            file.name,
+            *(f"{file.stem}-{number}{file.suffix}" for number in range(2, MOST_ATTACHMENTS + 2)),
+        )
+        free = next(each for each in names if each.casefold() not in taken)
+        engine.store.attachments.add(id, free, content)
+        ticket.attachments, ticket.revision = [*ticket.attachments, free], ticket.revision + 1
+    return redraft_if_gated(engine, id)
+
+
+def detach_file(engine: Engine, id: TicketId, name: str) -> Ticket:
+    with engine.board.editing(id) as ticket:
+        _refuse_if_running(ticket)
+        engine.store.attachments.get(id, name)
+        engine.store.attachments.remove(id, name)
+        ticket.attachments = [each for each in ticket.attachments if each != name]
+        ticket.revision += 1
+    return redraft_if_gated(engine, id)
+
+
+def show_attachment(engine: Engine, id: TicketId, name: str) -> dict[str, str]:
+    return {"name": name, "content": base64.b64encode(engine.store.attachments.get(id, name)).decode()}
+
+
+def _refuse_if_running(ticket: Ticket) -> None:
+    if ticket.activity is Activity.RUNNING:
+        raise FelixError(f"Ticket {ticket.id} is running. Pause or stop it first; its work is kept.")
+
+
+def _import(engine: Engine, project: str, batch: "Batch", *, dry_run: bool) -> dict[str, Any]:
+    from felix.engine.adding import as_tickets
+
+    with engine.board.lock:
+        known = engine.store.tickets.by_source(project)
+        tickets = as_tickets(
+            engine, [each for each in batch.tickets if each.source not in known], project=project
+        )
+        ids, notes = known | {ticket.source or "": ticket.id for ticket in tickets}, list(batch.notes)
+        for ticket in tickets:
+            wanted = dict.fromkeys(batch.after.get(ticket.source or "", []))
+            ticket.after = [ids[source] for source in wanted if source in ids]
+            if absent := [source.removeprefix("key:") for source in wanted if source not in ids]:
+                notes.append(
+                    f"“{ticket.title}” will not wait for {', '.join(absent)}, which is neither in the "
+                    "file nor on the board."
+                )
+        if repeated := len(batch.tickets) - len(tickets):
+            notes.insert(0, f"Left out as imported before: {repeated:,}.")
+        if not dry_run:
+            engine.board.add(tickets, Column.BACKLOG)
+    return {"tickets": tickets, "notes": notes, "dry_run": dry_run}

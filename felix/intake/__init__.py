@@ -1,0 +1,1 @@
+"""Read tickets from other places: issues, and files as people save them."""

@@ -1,0 +1,31 @@
+"""Acceptance criteria, from the ways in which people list them."""
+
+import json
+import re
+from contextlib import suppress
+
+from markdown_it import MarkdownIt
+
+_LIST_MARK = re.compile(r"(?:[-*•#]+|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
+
+
+def open_tasks(markdown: str) -> list[str]:
+    """The unticked boxes. A ticked one is done, or is a form's "I have searched the issues"."""
+    tokens = MarkdownIt().parse(markdown)
+    items = (
+        tokens[place + 2].content for place, token in enumerate(tokens[:-2]) if token.type == "list_item_open"
+    )
+    return [
+        " ".join(found[1].split())
+        for item in items
+        if (found := re.fullmatch(r"\[ \]\s+(.+)", item, re.DOTALL))
+    ]
+
+
+def listed(cell: str) -> list[str]:
+    """One a line, with or without bullets; or a JSON list, as `felix export` writes them."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(parsed := json.loads(cell), list) and all(isinstance(each, str) for each in parsed):
+            return parsed
+    lines = (line.strip() for line in cell.splitlines())
+    return [line[mark.end() :] if (mark := _LIST_MARK.match(line)) else line for line in lines if line]

@@ -1,0 +1,145 @@
+"""Find the rows in a CSV or JSON file, whatever its separator, letter case and surroundings."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from felix.domain.errors import FelixError
+
+LARGEST_FILE_BYTES = 5_000_000
+MOST_ROWS = 5000
+ROWS_ABOVE_HEADER = 50
+SEPARATORS = ",;\t|"
+# Each field's headings, best first. Jira and Linear have theirs here too.
+HEADINGS = {
+    "title": ("title", "summary", "name"),
+    "description": ("description", "details", "body"),
+    "criteria": ("criteria", "acceptance criteria", "custom field acceptance criteria"),
+    "kind": ("kind",),
+    "key": ("issue key", "key", "identifier", "id", "ticket id"),
+    "after": ("after", "depends on", "blocked by", "inward issue link blocks"),
+    "status": ("status category", "status", "state", "column"),
+}
+csv.field_size_limit(LARGEST_FILE_BYTES)
+
+
+@dataclass(frozen=True)
+class Row:
+    place: str  # Such as "Line 7".
+    values: dict[str, list[Any]]  # By field. Jira repeats a column for each value.
+
+
+def read_rows(content: bytes) -> list[Row]:
+    if len(content) > LARGEST_FILE_BYTES:
+        raise FelixError(f"The file has {len(content):,} bytes, and the limit is {LARGEST_FILE_BYTES:,}.")
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise FelixError(f"Line {line} is not UTF-8 text. Save the file as JSON or “CSV UTF-8”.") from error
+    if "\0" in text:
+        raise FelixError("The file is not UTF-8 text. Save it as JSON or “CSV UTF-8”.")
+    is_json = re.match(r"""\s*(\{|\[\s*[{\]\["]|\[\s*$)""", text)
+    rows = list(islice(_json_rows(text) if is_json else _csv_rows(text), MOST_ROWS + 1))
+    if len(rows) > MOST_ROWS:
+        raise FelixError(f"The file has more than {MOST_ROWS:,} tickets, which is the limit.")
+    return rows
+
+
+def _plain(heading: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading))).casefold()
+
+
+def _columns(headings: list[str]) -> dict[str, list[int]]:
+    names = [_plain(heading[:100]) for heading in headings]
+    found = {}
+    for field, wanted in HEADINGS.items():
+        if best := next((name for name in wanted if name in names), None):
+            found[field] = [place for place, name in enumerate(names) if name == best]
+    return found
+
+
+def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row that is not empty, with the line on which it begins."""
+    reader, line = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True), 1
+    for cells in reader:
+        if any(map(str.strip, cells)):
+            yield line, [cell.strip() for cell in cells]
+        line = reader.line_num + 1
+
+
+def _csv_rows(text: str) -> Iterator[Row]:
+    candidates = [
+        (len(columns), -line, separator, cells, columns)
+        for separator in SEPARATORS
+        for line, cells in islice(_records(text, separator), ROWS_ABOVE_HEADER)
+        if "title" in (columns := _columns(cells))
+    ]
+    if not candidates:
+        raise FelixError("No row names the columns. One of them must be called Title, Summary or Name.")
+    _, line, separator, header, columns = max(candidates, key=lambda each: (each[0], each[1], len(each[3])))
+    if twice := [
+        field for field, places in columns.items() if len(places) > 1 and field not in ("after", "criteria")
+    ]:
+        raise FelixError(
+            f"Line {-line}: two columns are called “{header[columns[twice[0]][0]]}”. Rename one."
+        )
+    records = [
+        (number, cells) for number, cells in _records(text, separator) if number > -line and cells != header
+    ]
+    _refuse_open_quote(text, separator, records[-1][0] if records else -line)
+    for number, cells in records:
+        if any(cells[len(header) :]):
+            raise FelixError(
+                f"Line {number} has more cells than the header has names. Put text that holds "
+                f"{separator!r} in quotes."
+            )
+        if len(cells) < len(header) and sum(map(bool, cells)) == 1:
+            raise FelixError(
+                f"Line {number} is either a note or a ticket with only one cell: “{max(cells)[:60]}”. "
+                f"Remove it, or end it with {separator!r}."
+            )
+        yield Row(
+            f"Line {number}",
+            {
+                field: [cells[place] for place in places if place < len(cells)]
+                for field, places in columns.items()
+            },
+        )
+
+
+def _refuse_open_quote(text: str, separator: str, last_line: int) -> None:
+    """A quote that is never closed swallows every row after it, and so swallows a row that is added too."""
+    if list(_records(f"{text}\nend", separator))[-1][1] != ["end"]:
+        raise FelixError(f"Line {last_line} opens a quote that is never closed.")
+
+
+def _json_rows(text: str) -> Iterator[Row]:
+    try:
+        parsed = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise FelixError(f"Line {error.lineno} is not valid JSON: {error.msg}.") from error
+    except (RecursionError, ValueError) as error:
+        raise FelixError("The JSON is nested too deeply, or holds a number that is too long.") from error
+    if isinstance(parsed, dict):
+        lists = [
+            value
+            for value in parsed.values()
+            if isinstance(value, list) and any(isinstance(each, dict) for each in value)
+        ]
+        if len(lists) > 1:
+            raise FelixError("The JSON holds several lists. Leave only the list of tickets.")
+        parsed = lists[0] if lists else [parsed]
+    for number, item in enumerate(parsed, start=1):
+        if not isinstance(item, dict):
+            raise FelixError(f"Item {number} is not an object with a title.")
+        values = list(item.values())
+        yield Row(
+            f"Item {number}",
+            {field: [values[place] for place in places] for field, places in _columns(list(item)).items()},
+        )

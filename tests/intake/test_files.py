@@ -1,0 +1,103 @@
+"""Files as people save them."""
+
+import csv
+import io
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from felix.domain.errors import FelixError
+from felix.intake.files import read_tickets
+
+JIRA = """Summary,Issue key,Issue id,Issue Type,Status,Labels,Labels,Description,Inward issue link (Blocks),Inward issue link (Blocks),Custom field (Acceptance Criteria),Status Category
+Round tax,SHOP-1,10001,Bug,Open,a,b,"Half a cent, lost",,,"* 0.005 rounds up
+* Totals add up",To Do
+Show tax,SHOP-2,10002,Story,In Review,,,,SHOP-1,SHOP-3,,In Progress
+Old work,SHOP-3,10003,Task,Shipped,,,,,,,Done
+"""  # noqa: E501
+LINEAR = """ID,Team,Title,Description,Status,Priority,Labels,Blocked by
+ENG-7,Eng,'=SUM is shown raw,"Steps:
+- [x] Seen
+- [ ] It is escaped
+```
+- [ ] not this
+```",Todo,High,"Bug, UI",
+ENG-8,Eng,Dropped,,Canceled,,,ENG-7
+"""
+
+
+def read(text):
+    return [(each.title, each.description, each.criteria) for each in read_tickets(text.encode()).tickets]
+
+
+def test_jiras_and_linears_exports():
+    assert read(JIRA) == [
+        ("Round tax", "Half a cent, lost", ["0.005 rounds up", "Totals add up"]),
+        ("Show tax", "", []),
+    ]
+    batch = read_tickets(JIRA.encode())
+    assert (batch.after, batch.notes) == (
+        {"key:SHOP-2": ["key:SHOP-1"]},
+        ["Left out as done or cancelled: 1."],
+    )
+    [(title, _, criteria)] = read(LINEAR)
+    assert (title, criteria) == ("=SUM is shown raw", ["It is escaped"])
+
+
+cells = st.text('ab ,;|\t"é\n', max_size=8).map(lambda text: f"x{text}x")
+
+
+@given(
+    st.lists(st.tuples(cells, cells), min_size=1, max_size=4),
+    st.sampled_from(",;\t|"),
+    st.sampled_from([str.upper, str.lower, " {} ".format]),
+    st.sampled_from(["", "\ufeff", "Our backlog\n\n", "sep=;\n", "Tickets,,\n,,\n"]),
+    st.sampled_from(["\n", "\r\n"]),
+    st.booleans(),
+)
+def test_however_a_table_is_saved_it_gives_the_same_tickets(rows, separator, case, above, ending, has_gaps):
+    saved = io.StringIO()
+    writer = csv.writer(saved, delimiter=separator, lineterminator=ending)
+    writer.writerow(map(case, ["Description", "Owner", "Title"]))
+    for title, description in rows:
+        writer.writerows([[description, "", title], *[["", "", ""], []] * has_gaps])
+    expected = [(" ".join(title.split()), description, []) for title, description in rows]
+    assert read(above + saved.getvalue()) == expected
+    assert (
+        read(json.dumps({"tickets": [{case("Title"): a, case("Description"): b} for a, b in rows]}))
+        == expected
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("title,kind\nA,change\n,change\nC,epic\n", r"(?s)Line 3: The title is empty.*Line 4: kind"),
+        ("title,description\nA,one, two\n", "Line 2 has more cells"),
+        ('title,description\nA,"open\nB,swallowed\n', "Line 2 opens a quote"),
+        ("title,description\nA,b\nExported on Monday\n", "Line 3 is either a note"),
+        ("id,title,after\n1,A,2\n2,B,1\n", "cycle: line . waits for line ."),
+        ("id,title,after\n1,A,9\n", "Line 2: it comes after 9, and no rows"),
+        ("key,title\nA-1,A\nA-1,B\n", "Line 3: A-1 is on line 2 too"),
+        ("what,why\nA,b\n", "must be called Title"),
+        ("Title,title\nA,B\n", "two columns"),
+        ('[{"title": "A"},\n{"title": }]', "Line 2 is not valid JSON"),
+        ('[{"title": "A"}, {"title": {"en": "B"}}]', "Item 2: its title must be text"),
+        ("title\n" + "A\n" * 5001, "more than 5,000"),
+        ("title\n", "no tickets"),
+    ],
+    ids=range(13),
+)
+def test_a_bad_row_is_named(text, message):
+    with pytest.raises(FelixError, match=message):
+        read(text)
+
+
+@given(st.binary(max_size=40) | st.text('title,;"\n[{}]:1', max_size=40).map(str.encode))
+def test_any_bytes_are_read_or_refused(content):
+    try:
+        assert read_tickets(content).tickets
+    except FelixError as error:
+        assert str(error)

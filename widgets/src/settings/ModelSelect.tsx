@@ -1,0 +1,78 @@
+import { signal } from "@preact/signals";
+import { useEffect } from "preact/hooks";
+import { stageName } from "../shared/format";
+import { call, status } from "../state/board";
+
+const STAGES = ["explore", "spec", "plan", "write-tests", "implement", "review", "revise", "learn"];
+
+const listed = signal<{ account: string; names: string[]; problem: string | null } | null>(null);
+
+/** The account's models, asked for once for each key. */
+export function useModels() {
+  const account = `${status.value?.keys.anthropic.ends_with} ${status.value?.settings.use_cli_login}`;
+  useEffect(() => {
+    if (listed.peek()?.account === account && !listed.peek()?.problem) return;
+    listed.value = { account, names: [], problem: null };
+    call<string[]>("list_models")
+      .then(
+        (names) => ({ account, names, problem: null }),
+        (error) => ({ account, names: [], problem: error.message }),
+      )
+      .then((answer) => {
+        listed.value = answer;
+      });
+  }, [account]);
+  return listed.value ?? { names: [], problem: null };
+}
+
+interface Props {
+  label: string;
+  none: string;
+  value: string | null | undefined;
+  onChange: (model: string | null) => void;
+}
+
+export function ModelSelect({ label, none, value, onChange }: Props) {
+  const { names } = useModels();
+  return (
+    <select
+      aria-label={label}
+      value={value ?? ""}
+      onChange={(event) => onChange(event.currentTarget.value || null)}
+    >
+      <option value="">{none}</option>
+      {[...new Set([...(value ? [value] : []), ...names])].map((id) => (
+        <option key={id}>{id}</option>
+      ))}
+    </select>
+  );
+}
+
+export function StageModels({
+  chosen,
+  onChange,
+}: {
+  chosen: Record<string, string>;
+  onChange: (chosen: object) => void;
+}) {
+  const set = (stage: string, model: string | null) =>
+    onChange(Object.fromEntries(Object.entries({ ...chosen, [stage]: model }).filter(([, name]) => name)));
+  return (
+    <details open={Object.keys(chosen).length > 0 || undefined}>
+      <summary>A model for each stage</summary>
+      <div class="stage-models">
+        {STAGES.map((stage) => (
+          <div key={stage} class="field hint">
+            {stageName(stage)}
+            <ModelSelect
+              label={`Model for ${stage}`}
+              none="The same"
+              value={chosen[stage]}
+              onChange={(model) => set(stage, model)}
+            />
+          </div>
+        ))}
+      </div>
+    </details>
+  );
+}
