@@ -1,4 +1,19 @@
-from benchmarks.common import median, scratch_world, timed, within
+import itertools
+import random
+
+from benchmarks.common import SEED, WORDS, median, scratch_world, timed, within
+
+
+def backlog(path, rows, batch):
+    """Every tenth row begins a new line of dependencies."""
+    chance = random.Random(SEED + batch)
+    lines = [
+        f"B{batch}-{row},{' '.join(chance.choices(WORDS, k=6))},{' '.join(chance.choices(WORDS, k=80))},"
+        + (f"B{batch}-{row - 1}" if row % 10 else "")
+        for row in range(rows)
+    ]
+    path.write_text("\n".join(["Key,Title,Description,After", *lines]))
+    return path
 
 
 def measure():
@@ -11,3 +26,12 @@ def measure():
         yield within("`felix ticket list`, 5,000 tickets, no board", seconds("ticket", "list"), 0.5)
         world.board()
         yield within("The same beside a board", seconds("ticket", "list"), 0.5)
+
+        batches = itertools.count()
+
+        def importing(rows):
+            file = backlog(world.user_home / "backlog.csv", rows, next(batches))
+            return timed(lambda: world.cli("ticket", "import", file).check_returncode())
+
+        yield within("`felix ticket import`, 500 rows", median(lambda: importing(500), 3), 1)
+        yield within("The same, 5,000 rows", median(lambda: importing(5000), 3), 5)

@@ -92,10 +92,7 @@ class Stack(BaseModel):
 
 def stack_of(ticket: Ticket, lookup: Lookup, default_branch: str) -> Stack | None:
     """None while a predecessor has nothing to build on, as when it has been started over."""
-    first = ticket
-    while not first.base and first.predecessors:
-        first = lookup(first.predecessors[0])
-    stack = Stack(root=first.base or default_branch)
+    stack = Stack(root=_bound_for(ticket, lookup, default_branch))
     seen, todo = set(), list(ticket.predecessors)
     while todo:
         if (each := lookup(todo.pop(0))).id in seen:
@@ -121,6 +118,30 @@ def stack_of(ticket: Ticket, lookup: Lookup, default_branch: str) -> Stack | Non
     below = {ancestor for each in stack.open for ancestor in _ancestors(lookup(each.id), lookup)}
     stack.open = [each for each in stack.open if each.id not in below]
     return stack
+
+
+def why_unsound(ticket: Ticket, lookup: Lookup, default_branch: str) -> str | None:
+    """Why building on its predecessors would bring in the wrong work, or leave theirs out."""
+    root = _bound_for(ticket, lookup, default_branch)
+    for each in map(lookup, sorted(_ancestors(ticket, lookup))):
+        if each.review and each.is_merged:
+            if each.predecessors and each.review.base not in {
+                _bound_for(each, lookup, default_branch),
+                *(lookup(other).branch for other in _ancestors(each, lookup)),
+            }:
+                return (
+                    f"#{each.id} was merged only into {each.review.base}, which is no longer in use. "
+                    f"Start #{each.id} over."
+                )
+        elif each.id in ticket.predecessors and (own := _bound_for(each, lookup, default_branch)) != root:
+            return f"#{each.id} is bound for {own}, so building on it would bring {own} into {root}."
+    return None
+
+
+def _bound_for(ticket: Ticket, lookup: Lookup, default_branch: str) -> str:
+    while not ticket.base and ticket.predecessors:
+        ticket = lookup(ticket.predecessors[0])
+    return ticket.base or default_branch
 
 
 def _ancestors(ticket: Ticket, lookup: Lookup) -> set[int]:

@@ -61,7 +61,7 @@ class Engine:
 
     def close(self) -> None:
         self.closing.set()
-        self.store.history.interrupt()
+        self.store.history.close()
         self.scheduler.close()
         self.watcher.close()
         self.on_close.close()

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from markdown_it import MarkdownIt
 
-_LIST_MARK = re.compile(r"(?:[-*•#]+|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
+_LIST_MARK = re.compile(r"(?:[-*•]+|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
 
 
 def open_tasks(markdown: str) -> list[str]:
@@ -27,5 +27,8 @@ def listed(cell: str) -> list[str]:
     with suppress(ValueError, RecursionError):
         if isinstance(parsed := json.loads(cell), list) and all(isinstance(each, str) for each in parsed):
             return parsed
-    lines = (line.strip() for line in cell.splitlines())
-    return [line[mark.end() :] if (mark := _LIST_MARK.match(line)) else line for line in lines if line]
+    lines = list(filter(None, map(str.strip, cell.splitlines())))
+    # Jira numbers a list with #, which on one line among others means "number".
+    if len(lines) > 1 and all(line.startswith("#") for line in lines):
+        lines = [re.sub(r"^#+\s+", "", line) for line in lines]
+    return [line[mark.end() :] if (mark := _LIST_MARK.match(line)) else line for line in lines]

@@ -43,13 +43,15 @@ def read_tickets(content: bytes) -> Batch:
                 )
                 if source in wanted:
                     raise FelixError(f"{row.place}: {key} is on {wanted[source][0].lower()} too.")
-                names = re.split(r"[,;\s]+", " ".join(_texts(row, "after")).upper())
+                names = list(map(str.strip, re.split(r"[,;\n]", _text(row, "after").upper())))
                 wanted[source] = row.place, [name.removeprefix("#") for name in names if name]
             keyed.setdefault(key, []).append(source)
         except FelixError as problem:
             problems.append(str(problem))
     for source, (place, names) in wanted.items():
-        for name in names:
+        for name in (
+            part for each in names for part in ([each] if each in keyed else each.replace("#", "").split())
+        ):
             found = keyed.get(name, [f"key:{name}"] if _TRACKER_KEY.fullmatch(name) else [])
             if len(found) != 1 and not problems:
                 problems.append(
@@ -92,7 +94,9 @@ def _texts(row: Row, name: str) -> list[str]:
     values: list[Any] = [
         each for value in row.values.get(name, []) for each in (value if isinstance(value, list) else [value])
     ]
-    if name != "status" and any(isinstance(each, dict | list) for each in values):
+    if name == "status":
+        values = [each.get("name") if isinstance(each, dict) else each for each in values]
+    elif any(isinstance(each, dict | list) for each in values):
         raise FelixError(f"{row.place}: its {name} must be text.")
     # An apostrophe before a formula's sign is how exports keep it text.
     texts = (re.sub(r"^'(?=\s*[=+\-@])", "", str(each)).strip() for each in values if each is not None)

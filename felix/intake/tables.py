@@ -25,6 +25,7 @@ HEADINGS = {
     "after": ("after", "depends on", "blocked by", "inward issue link blocks"),
     "status": ("status category", "status", "state", "column"),
 }
+LISTS = {"tickets", "issues", "items", "tasks", "cards", "rows", "data"}
 csv.field_size_limit(LARGEST_FILE_BYTES)
 
 
@@ -64,25 +65,44 @@ def _columns(headings: list[str]) -> dict[str, list[int]]:
     return found
 
 
-def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+def _records(text: str, separator: str, *, checked: bool = False) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not empty, with the line on which it begins."""
-    reader, line = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True), 1
+    lines, line = io.StringIO(text, newline=None).readlines(), 1
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     for cells in reader:
+        if checked and reader.line_num > line:
+            _refuse_stray_quote(lines[line - 1 : reader.line_num], separator, line)
         if any(map(str.strip, cells)):
             yield line, [cell.strip() for cell in cells]
         line = reader.line_num + 1
+
+
+def _refuse_stray_quote(lines: list[str], separator: str, first: int) -> None:
+    """It would swallow the rows that follow."""
+    try:
+        list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error as error:
+        raise FelixError(f"Line {first} opens a quote that is not closed at the end of a cell.") from error
 
 
 def _csv_rows(text: str) -> Iterator[Row]:
     candidates = [
         (len(columns), -line, separator, cells, columns)
         for separator in SEPARATORS
-        for line, cells in islice(_records(text, separator), ROWS_ABOVE_HEADER)
+        for line, cells in islice(_records(text, separator), ROWS_ABOVE_HEADER + 1)
         if "title" in (columns := _columns(cells))
     ]
     if not candidates:
-        raise FelixError("No row names the columns. One of them must be called Title, Summary or Name.")
+        raise FelixError(
+            "No row names the columns. One of them must be called Title, Summary or Name. "
+            "If the file is JSON, remove what stands before its first [ or {."
+        )
     _, line, separator, header, columns = max(candidates, key=lambda each: (each[0], each[1], len(each[3])))
+    for _, rival, its_separator, cells, _ in candidates:
+        if its_separator == separator and rival > line and all(cells) and len(cells) >= len(header):
+            raise FelixError(
+                f"Either line {-rival} or line {-line} could name the columns. Remove or reword one."
+            )
     if twice := [
         field for field, places in columns.items() if len(places) > 1 and field not in ("after", "criteria")
     ]:
@@ -90,9 +110,10 @@ def _csv_rows(text: str) -> Iterator[Row]:
             f"Line {-line}: two columns are called “{header[columns[twice[0]][0]]}”. Rename one."
         )
     records = [
-        (number, cells) for number, cells in _records(text, separator) if number > -line and cells != header
+        (number, cells)
+        for number, cells in _records(text, separator, checked=True)
+        if number > -line and cells != header
     ]
-    _refuse_open_quote(text, separator, records[-1][0] if records else -line)
     for number, cells in records:
         if any(cells[len(header) :]):
             raise FelixError(
@@ -113,12 +134,6 @@ def _csv_rows(text: str) -> Iterator[Row]:
         )
 
 
-def _refuse_open_quote(text: str, separator: str, last_line: int) -> None:
-    """A quote that is never closed swallows every row after it, and so swallows a row that is added too."""
-    if list(_records(f"{text}\nend", separator))[-1][1] != ["end"]:
-        raise FelixError(f"Line {last_line} opens a quote that is never closed.")
-
-
 def _json_rows(text: str) -> Iterator[Row]:
     try:
         parsed = json.loads(text)
@@ -127,10 +142,12 @@ def _json_rows(text: str) -> Iterator[Row]:
     except (RecursionError, ValueError) as error:
         raise FelixError("The JSON is nested too deeply, or holds a number that is too long.") from error
     if isinstance(parsed, dict):
+        has_title = "title" in _columns(list(parsed))  # Then a list may be one ticket's labels.
         lists = [
             value
-            for value in parsed.values()
+            for name, value in parsed.items()
             if isinstance(value, list) and any(isinstance(each, dict) for each in value)
+            if not has_title or _plain(name) in LISTS
         ]
         if len(lists) > 1:
             raise FelixError("The JSON holds several lists. Leave only the list of tickets.")

@@ -7,6 +7,8 @@ from pydantic import BaseModel
 
 from felix.domain.reports import Proposed
 
+CRITERIA_HEADING = "## Acceptance criteria"
+
 
 class Version(BaseModel):
     text: str
@@ -33,7 +35,7 @@ class Version(BaseModel):
         return "\n".join(
             [
                 self.text.strip(),
-                *(["", "## Acceptance criteria", "", *criteria] if criteria else []),
+                *(["", CRITERIA_HEADING, "", *criteria] if criteria else []),
                 *tickets,
             ]
         )

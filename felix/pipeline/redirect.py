@@ -6,6 +6,7 @@ from typing import Any
 from felix.domain.columns import Kind
 from felix.domain.review import Thread
 from felix.domain.tickets import Ticket
+from felix.pipeline.handoff import SPEC
 from felix.pipeline.progress import Agent, Brief, Progress, Step, Tests
 from felix.pipeline.revisions import Cause, Remark, Revision
 
@@ -107,6 +108,9 @@ def follow_ticket(progress: Progress, ticket: Ticket) -> bool:
         progress.work.reviewed = None
     if gate := progress.gates.get(progress.stage):
         gate.send_back(None)
+    if SPEC in progress.context:
+        approved = progress.gates["spec"].versions[-1]
+        progress.context[SPEC] = approved.model_copy(update={"criteria": ticket.criteria}).document
     if progress.step.is_after(Step.PLAN) and (old.goals, old.kind) != (new.goals, new.kind):
         tests = progress.tests
         kept = {"old_code", "before_writing", "locked"} if new.kind is Kind.CHANGE else set()

@@ -122,10 +122,9 @@ def parse_config(text: str) -> SharedConfig:
         path = ".".join(part for part in first["loc"] if isinstance(part, str))
         problem = first["msg"].removeprefix("Value error, ").rstrip(".")
         if first["type"] == "extra_forbidden":
-            problem = (
-                "this is no setting of the file. It takes setup, checks and defaults, and never "
-                "sandbox grants"
-            )
+            tables: dict[str, type[BaseModel]] = {"checks": Check, "defaults": Defaults}
+            known = ", ".join(tables.get(path.partition(".")[0], SharedConfig).model_fields)
+            problem = f"this is no setting. Here the file takes {known}, and never sandbox grants"
         raise FelixError(f"{CONFIG}, line {_line_of(text, first['loc'])}: {path}: {problem}.") from error
 
 
@@ -140,7 +139,7 @@ def parse_command(path: str, text: str) -> tuple[str, Command]:
     if not found and re.match(r"---[ \t]*\n", text):
         raise FelixError(f"{path}, line 1: the front matter that begins here has no closing ---.")
     try:
-        matter = FrontMatter.model_validate((found and yaml.safe_load(found[1])) or {})
+        matter = FrontMatter.model_validate((found and yaml.load(found[1], yaml.BaseLoader)) or {})
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         raise FelixError(

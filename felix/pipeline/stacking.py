@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from felix.domain.dependencies import stack_of
+from felix.domain.dependencies import stack_of, why_unsound
 from felix.domain.stops import Blocked, BlockKind
 from felix.git.clone import Merge
 from felix.pipeline.job import Job
@@ -17,6 +17,14 @@ def find_stack(job: Job) -> None:
         raise Blocked(
             BlockKind.SETUP, "A ticket that this one builds on has no finished work. Resume when it has."
         )
+    if reason := why_unsound(ticket, job.desk.ticket, job.project.branch):
+        raise Blocked(BlockKind.SETUP, reason)
+    if dropped := stack and [each.id for each in stack.open if job.desk.ticket(each.id).cancelled]:
+        reason = (
+            f"#{dropped[0]} was cancelled, and this ticket holds its work. Move that card back, or "
+            "start this one over without it."
+        )
+        raise Blocked(BlockKind.SETUP, reason)
     if stack and progress.stack and progress.step is not Step.PREPARE:
         for old in progress.stack.open:
             if job.desk.ticket(old.id).branch != old.branch:

@@ -62,7 +62,12 @@ class Tickets:
         return self._where("activity IS NOT NULL ORDER BY queued_at, id")
 
     def under_review(self) -> list[Ticket]:
-        return self._where("(review ->> 'state') != 'merged' AND \"column\" != 'done' ORDER BY id")
+        """A card in Done still counts while another is built on it."""
+        built_on = """SELECT unnest(list_append(from_json("after", '["BIGINT"]'), follows)) FROM tickets
+            WHERE "column" != 'done' AND (json_array_length("after") > 0 OR follows IS NOT NULL)"""
+        return self._where(
+            f"""(review ->> 'state') != 'merged' AND ("column" != 'done' OR id IN ({built_on})) ORDER BY id"""
+        )
 
     def linked(self) -> list[Ticket]:
         """Those that come after another, or are in a chain."""

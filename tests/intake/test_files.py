@@ -87,8 +87,10 @@ def test_however_a_table_is_saved_it_gives_the_same_tickets(rows, separator, cas
         ('[{"title": "A"}, {"title": {"en": "B"}}]', "Item 2: its title must be text"),
         ("title\n" + "A\n" * 5001, "more than 5,000"),
         ("title\n", "no tickets"),
+        ('Title,Description\na,"5 inch\nb,two\nc,"three"\nd,four', "Line 2 opens a quote"),
+        ("Title,Notes\na,x\nName,Description\nb,y", "Either line 1 or line 3"),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_a_bad_row_is_named(text, message):
     with pytest.raises(FelixError, match=message):
@@ -101,3 +103,20 @@ def test_any_bytes_are_read_or_refused(content):
         assert read_tickets(content).tickets
     except FelixError as error:
         assert str(error)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('{"title": "Fix login", "labels": [{"name": "bug"}]}', [("Fix login", [])]),
+        ('{"name": "Sprint", "issues": [{"title": "A"}]}', [("A", [])]),
+        ('[{"title": "A", "state": {"name": "Done"}}, {"title": "B"}]', [("B", [])]),
+        ("title,criteria\nA,# of items is shown", [("A", ["# of items is shown"])]),
+        ('title,criteria\nA,"# one\n# two"', [("A", ["one", "two"])]),
+        ("id,title,after\nTask 1,A,\nTask 2,B,Task 1", [("A", []), ("B", [])]),
+        ("note\n" * 50 + "title\nA", [("A", [])]),
+    ],
+    ids=range(7),
+)
+def test_what_only_looks_like_a_ticket_or_a_bullet_is_not_taken_for_one(text, expected):
+    assert [(each.title, each.criteria) for each in read_tickets(text.encode()).tickets] == expected

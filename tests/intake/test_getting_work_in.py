@@ -83,3 +83,17 @@ def test_the_agent_sees_attachments_which_are_backed_up_and_never_committed(worl
         False,
     )
     assert not any("shot" in path for path in world.pushed_files(ticket))
+
+
+def test_a_secret_in_an_attachment_is_masked_or_refused_whatever_its_encoding(quiet_world):
+    quiet_world.project()
+    quiet_world.call("add_ticket", title="Read the log")
+
+    def attach(encoding):
+        content = base64.b64encode(f"café {TOKEN}".encode(encoding)).decode()
+        quiet_world.call("attach_file", id=1, name="log", content=content)
+        return base64.b64decode(quiet_world.call("show_attachment", id=1, name="log")["content"])
+
+    assert attach("latin-1") == "café [redacted]".encode("latin-1")
+    with pytest.raises(FelixError, match="holds a secret"):
+        attach("utf-16")

@@ -75,3 +75,16 @@ def test_waiting_cards_hold_no_slot_and_auto_pilot_passes_them_keeping_the_users
     assert world.settled(1)["criteria"] == ["add(2, 3) is 5", "Something else entirely"]
     assert "Auto-pilot approved the spec." in world.log(1)
     assert world.cli("ticket", "run", 3).returncode == 1
+
+
+def test_the_spec_holds_the_criteria_as_last_edited(world):
+    world.project()
+    world.start(story() | {"spec": [SPEC], "plan": [turn(summary="Do it.")] * 2}, criteria=[], plan=True)
+    document = at_gate(world, 1, "spec")["gate"][0]["document"]
+    with pytest.raises(FelixError, match="depends_on"):
+        world.call("approve_ticket", id=1, tickets=[{"title": "x", "depends_on": [1]}])
+    world.call("approve_ticket", id=1, text=document.replace("add(2, 3) is 5", "add(1, 1) is 2"))
+    assert at_gate(world, 1, "plan")["criteria"] == ["add(1, 1) is 2"]
+    world.call("edit_ticket", id=1, criteria=["add(0, 0) is 0"])
+    spec = at_gate(world, 1, "plan", 2)["handoff"]["spec.md"]
+    assert spec == document.replace("add(2, 3) is 5", "add(0, 0) is 0")

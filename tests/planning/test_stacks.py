@@ -68,6 +68,7 @@ def test_a_stack_follows_a_revision_and_a_squash_of_lines_that_it_has_changed_si
     assert (world.github.git(SLUG, "show", "main:c.py"), len(world.model.requests)) == ("VALUE = 1", requests)
 
 
+@pytest.mark.slow
 def test_predecessors_that_conflict_are_joined_first_and_a_local_stack_merges_in_any_order(world):
     checkout = world.checkout()
     world.call("add_project", name="calc", source=str(checkout), setup="", checks=[{"command": PYTEST}])
@@ -180,3 +181,44 @@ def test_leaving_proposals_out_keeps_the_order_among_the_rest(data, size):
     kept = only_these(tickets, places)
     for new, old in enumerate(places, start=1):
         assert before(kept, new) == before(tickets, old) & set(map(str, places))
+
+
+def test_a_ticket_cannot_build_on_one_that_is_bound_for_another_branch(quiet_world):
+    quiet_world.project()
+    quiet_world.github.git(SLUG, "branch", "release", "main")
+    quiet_world.call("add_ticket", title="a")
+    with pytest.raises(FelixError, match="would bring main into release"):
+        quiet_world.call("add_ticket", title="b", after=[1], base="release")
+
+
+@pytest.mark.slow
+def test_work_merged_only_into_an_abandoned_branch_is_not_built_on(world):
+    world.project()
+    world.start(feature("a"), title="a")
+    world.start(feature("b"), title="b", after=[1])
+    at_rest(world)
+    world.github.merge(2, "squash")
+    at_rest(world)
+    world.call("restart_ticket", id=1)
+    assert "Its work is only on felix/1-a" in world.show(2)["notice"]
+    with pytest.raises(FelixError, match="#2 was merged only into felix/1-a"):
+        world.call("add_ticket", title="c", after=[2])
+
+
+@pytest.mark.slow
+def test_a_cancelled_predecessor_blocks_and_one_dragged_to_done_is_still_watched(world):
+    world.project()
+    world.start(feature("a"), title="a")
+    world.start(feature("b") | {"plan": [turn(summary="Do it.")]}, title="b", after=[1], plan=True)
+    world.when(2, activity="approval")
+    world.call("cancel_ticket", id=1)
+    world.call("approve_ticket", id=2)
+    assert "#1 was cancelled" in world.when(2, column="blocked")["blocked_reason"]
+    assert len(world.github.pulls) == 1
+
+    world.call("move_ticket", id=1, column="todo")
+    world.call("move_ticket", id=1, column="done")
+    world.resume({"id": 2})
+    world.github.merge(1, "squash")
+    at_rest(world)
+    assert world.github.pulls[1]["base"] == "main"

@@ -140,6 +140,7 @@ def test_a_502_after_a_stored_reply_and_a_rate_limit_still_give_one_reply_each(w
     assert [len(each["said"]) for each in threads] == [2, 2, 1]
 
 
+@pytest.mark.slow
 def test_a_kill_between_push_and_reply_gives_one_reply(quiet_world):
     world = quiet_world
     world.project()

@@ -196,7 +196,7 @@ def test_from_the_setup_screen_to_a_pull_request_under_plain_marimo(quiet_world,
     wait_for(lambda: not any(worktree.exists() for worktree in worktrees))
     tab.button("Close").click()
     tab.button("Settings").click()
-    tab.page.get_by_label("Model").select_option("scripted")
+    tab.page.get_by_label("Model", exact=True).select_option("scripted")
     wait_for(lambda: world.call("status")["settings"]["model"] == "scripted")
     tab.fill("Dollars a ticket", "2.5")
     tab.page.keyboard.press("Tab")

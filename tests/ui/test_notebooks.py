@@ -15,6 +15,7 @@ from tests.support.stories import EXPLORE, FIX, IDLE, story, turn
 from tests.support.world import link_of, plain_marimo, wait_for
 
 
+@pytest.mark.slow
 def test_a_runs_cells_change_as_it_works_and_its_stream_can_be_searched_brushed_and_folded(
     quiet_world, browser
 ):
@@ -87,6 +88,7 @@ def test_a_runs_cells_change_as_it_works_and_its_stream_can_be_searched_brushed_
     assert tab.errors == board.errors == []
 
 
+@pytest.mark.slow
 def test_history_is_locked_filtered_and_leads_to_its_runs_and_a_report_opens_offline(quiet_world, browser):
     world = quiet_world
     with closing((store := Store(world.home.database)).database):

@@ -12,6 +12,7 @@ from tests.support.stories import EXPLORE, feature, proposed, story, turn
 from tests.support.world import free_port, link_of, wait_for
 
 
+@pytest.mark.slow
 def test_a_goal_becomes_a_diamond_that_runs_on_auto_pilot_through_a_restart(quiet_world, browser):
     world, port, is_restarted = quiet_world, free_port(), threading.Event()
     world.project(policy={"plan": True})

@@ -13,6 +13,7 @@ from tests.support.world import git
 DOCUMENTED = FIXED.replace("b):\n", 'b):\n    """The sum of a and b."""\n')
 
 
+@pytest.mark.slow
 def test_twice_round_comments_revision_and_replies_then_merge_and_the_next_ticket_has_the_lesson(
     quiet_world, browser
 ):

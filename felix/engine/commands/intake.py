@@ -2,7 +2,6 @@
 
 import base64
 import re
-from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -70,8 +69,10 @@ def attach_file(engine: Engine, id: TicketId, name: str, content: Base64Bytes) -
         raise FelixError(
             f"{name} has {len(content):,} bytes. An attachment has from 1 to {LARGEST_ATTACHMENT_BYTES:,}."
         )
-    with suppress(UnicodeDecodeError):
-        content = engine.redact(content.decode()).encode()
+    masked = engine.redact(content.decode(errors="surrogateescape"))
+    if engine.redact.finds(masked.replace("\0", "")):  # As in UTF-16.
+        raise FelixError(f"{name} holds a secret that Felix cannot mask. Remove it, or save as UTF-8.")
+    content = masked.encode(errors="surrogateescape")
     file = PurePosixPath(
         re.sub(r"[^\w.() -]+", "_", re.split(r"[/\\]", name)[-1]).strip(". ")[-60:] or "file"
     )

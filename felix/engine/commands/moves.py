@@ -144,6 +144,7 @@ def restart_ticket(engine: Engine, id: TicketId, base: str | None = None) -> Tic
     with at_rest(engine, id):
         put_away_worktree(engine, id)
         with engine.board.editing(id) as ticket:
+            _warn_those_merged_into(engine, ticket)
             left_open = ticket.review and ticket.review.state is PullState.OPEN and ticket.pr_url
             ticket.run_id = ticket.stage = ticket.branch = ticket.pr_url = ticket.proof = ticket.review = None
             ticket.queued_at = ticket.queued_at and time.time()
@@ -156,6 +157,16 @@ def restart_ticket(engine: Engine, id: TicketId, base: str | None = None) -> Tic
                 engine.journal.add(ticket, EventKind.NOTE, ticket.notice)
         follow(engine, ticket)
     return ticket
+
+
+def _warn_those_merged_into(engine: Engine, abandoned: Ticket) -> None:
+    for each in [] if abandoned.is_merged else engine.store.tickets.linked():
+        if each.review and each.is_merged and each.review.base == abandoned.branch:
+            with engine.board.editing(each.id, "felix") as stranded:
+                stranded.notice = (
+                    f"Its work is only on {abandoned.branch}, since #{abandoned.id} was started over. "
+                    "Start this one over too."
+                )
 
 
 def _position(engine: Engine, column: Column, before: int | None) -> float | None:

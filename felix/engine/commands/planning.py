@@ -1,16 +1,17 @@
 """Gates, goals, dependencies and chains."""
 
+import functools
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from felix.domain.columns import Column, Kind
-from felix.domain.dependencies import refuse_cycles
+from felix.domain.dependencies import refuse_cycles, why_unsound
 from felix.domain.errors import FelixError
 from felix.domain.events import EventKind
 from felix.domain.models import ModelName
 from felix.domain.projects import ProjectName
-from felix.domain.proposals import only_these
+from felix.domain.proposals import checked, only_these
 from felix.domain.reports import Proposed
 from felix.domain.tickets import Activity, Criteria, Description, Purpose, Ticket, TicketId
 from felix.engine.engine import Engine
@@ -18,6 +19,10 @@ from felix.engine.steering import at_rest, editing_run, follow, tidied
 
 TicketIds = Annotated[list[TicketId], Field(max_length=200)]
 LONGEST_GOAL_TITLE = 120
+
+
+class EditedProposal(Proposed):
+    model_config = ConfigDict(extra="forbid")
 
 
 def add_goal(
@@ -36,7 +41,7 @@ def add_goal(
         engine,
         project,
         title=title,
-        description="" if text == title else text,
+        description="" if text == title and not text.startswith("/") else text,
         purpose=Purpose.DECOMPOSE,
         autopilot=autopilot,
         model=model,
@@ -62,7 +67,7 @@ def approve_ticket(
     id: TicketId,
     text: Description | None = None,
     criteria: Criteria | None = None,
-    tickets: list[Proposed] | None = None,
+    tickets: list[EditedProposal] | None = None,
     only: list[int] | None = None,
     version: int | None = None,
     start: bool = False,
@@ -72,6 +77,8 @@ def approve_ticket(
     `only` picks proposed tickets by their places, and `start` puts the accepted ones In Progress.
     """
     from felix.engine.adding import accept_proposals
+    from felix.intake.checklists import listed
+    from felix.pipeline.gates import CRITERIA_HEADING
 
     added: list[Ticket] = []
     with at_rest(engine, id), editing_run(engine, id) as (ticket, progress):
@@ -81,6 +88,10 @@ def approve_ticket(
         if version not in (None, len(gate.versions)):
             raise FelixError("There is a newer version than the one that you read.")
         latest = gate.versions[-1]
+        if text and progress.stage == "spec" and CRITERIA_HEADING in text:
+            # The whole document was edited, as `show` prints it.
+            text, _, section = text.rpartition(CRITERIA_HEADING)
+            criteria = criteria or checked("The spec", title="Spec", criteria=listed(section)).criteria
         allowed = {"spec": {"text", "criteria"}, "plan": {"text"}}.get(progress.stage, {"tickets"})
         edits: dict[str, Any] = {
             "text": text,
@@ -186,6 +197,10 @@ def require_sound(engine: Engine, changed: list[Ticket]) -> None:
                 )
     graph = {each.id: each.predecessors for each in (*engine.store.tickets.linked(), *changed)}
     refuse_cycles(graph, lambda ticket_id: f"#{ticket_id}")
+    lookup = functools.cache(engine.store.tickets.get)
+    for ticket in changed:
+        if reason := why_unsound(ticket, lookup, engine.store.projects.get(ticket.project).branch):
+            raise FelixError(reason)
 
 
 def _has_begun(ticket: Ticket) -> bool:

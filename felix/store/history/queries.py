@@ -2,6 +2,7 @@
 
 import re
 import threading
+import time
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -25,6 +26,7 @@ class History:
         self._fresh_at: object = None
         self._harmless: deque[str] = deque(maxlen=100)  # Checking takes as long as a chart's query.
         self._running: set[duckdb.DuckDBPyConnection] = set()
+        self._is_closed = False
 
     def write(self, query: str, parameters: Mapping[str, Any], time_zone: str, path: Path) -> None:
         """The result goes to a Parquet file, which keeps its types and never has to fit in memory."""
@@ -51,10 +53,15 @@ class History:
             finally:
                 timer.cancel()
 
-    def interrupt(self) -> None:
-        for cursor in list(self._running):
-            with suppress(duckdb.Error):
-                cursor.interrupt()
+    def close(self) -> None:
+        """The database cannot close under a query, and an interrupt between two statements is lost."""
+        with self._database.lock:
+            self._is_closed = True
+        while running := list(self._running):
+            for cursor in running:
+                with suppress(duckdb.Error):
+                    cursor.interrupt()
+            time.sleep(0.01)
 
     def _refresh(self) -> None:
         with self._refreshing:
@@ -67,8 +74,10 @@ class History:
 
     @contextmanager
     def _cursor(self) -> Iterator[duckdb.DuckDBPyConnection]:
-        cursor = self._database.cursor()
-        self._running.add(cursor)
+        with self._database.lock:
+            if self._is_closed:
+                raise FelixError("Felix is closing.")
+            self._running.add(cursor := self._database.cursor())
         try:
             yield cursor
         except duckdb.InterruptException as error:
@@ -76,8 +85,10 @@ class History:
         except duckdb.Error as error:
             raise FelixError(str(error)) from error
         finally:
-            self._running.discard(cursor)
-            cursor.close()
+            try:
+                cursor.close()
+            finally:
+                self._running.discard(cursor)
 
 
 def _cast(column: str, kind: str) -> str:
