@@ -115,7 +115,7 @@ def stack_of(ticket: Ticket, lookup: Lookup, default_branch: str) -> Stack | Non
         elif each.column is not Column.DONE or each.cancelled:
             return None
         todo += each.predecessors  # It may have been merged only into one of them.
-    below = {ancestor for each in stack.open for ancestor in _ancestors(lookup(each.id), lookup)}
+    below = {ancestor for each in stack.open for ancestor in ancestors(lookup(each.id), lookup)}
     stack.open = [each for each in stack.open if each.id not in below]
     return stack
 
@@ -123,12 +123,13 @@ def stack_of(ticket: Ticket, lookup: Lookup, default_branch: str) -> Stack | Non
 def why_unsound(ticket: Ticket, lookup: Lookup, default_branch: str) -> str | None:
     """Why building on its predecessors would bring in the wrong work, or leave theirs out."""
     root = _bound_for(ticket, lookup, default_branch)
-    for each in map(lookup, sorted(_ancestors(ticket, lookup))):
+    for each in map(lookup, sorted(ancestors(ticket, lookup))):
         if each.review and each.is_merged:
-            if each.predecessors and each.review.base not in {
+            in_use = {
                 _bound_for(each, lookup, default_branch),
-                *(lookup(other).branch for other in _ancestors(each, lookup)),
-            }:
+                *(lookup(other).branch for other in ancestors(each, lookup)),
+            }
+            if each.review.stranded or (each.predecessors and each.review.base not in in_use):
                 return (
                     f"#{each.id} was merged only into {each.review.base}, which is no longer in use. "
                     f"Start #{each.id} over."
@@ -144,7 +145,7 @@ def _bound_for(ticket: Ticket, lookup: Lookup, default_branch: str) -> str:
     return ticket.base or default_branch
 
 
-def _ancestors(ticket: Ticket, lookup: Lookup) -> set[int]:
+def ancestors(ticket: Ticket, lookup: Lookup) -> set[int]:
     found, todo = set(), list(ticket.predecessors)
     while todo:
         if (each := todo.pop()) not in found:

@@ -33,6 +33,7 @@ class Review(BaseModel):
     hands_off: bool = False  # Felix starts nothing by itself until there is news.
     unfinished: bool = False  # Published as a draft while it was blocked.
     stacked_on: dict[int, str] = {}  # Each predecessor's commit as it was built on, or "merged".
+    stranded: bool = False  # Merged into a predecessor's branch after that was merged.
     behind: bool = False  # The base has moved on.
     waiting: int = 0  # Comments that the next revision would take.
     from_strangers: int = 0

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from felix.domain.errors import FelixError
 from felix.domain.review import MergeMethod, PullState
@@ -15,7 +15,7 @@ STATUS = """
 fragment Status on PullRequest {
   id state isDraft updatedAt totalCommentsCount reviewDecision headRefOid baseRefName
   baseRef { target { oid } }
-  commits(last: 1) { nodes { commit { statusCheckRollup { state } } } }
+  commits(last: 1) { nodes { commit { oid statusCheckRollup { state } } } }
   latestOpinionatedReviews(first: 50, writersOnly: true) { nodes { state } }
   comments(last: 1) { totalCount }
   reviews(last: 10) { totalCount nodes { state updatedAt } }
@@ -97,7 +97,7 @@ def _status(repository: Json, complaint: str | None) -> Status:
         id=pull["id"],
         state=PullState(pull["state"].lower()),
         draft=pull["isDraft"],
-        head=pull["headRefOid"],
+        head=_head(pull),
         base=pull["baseRefName"],
         base_tip=pull["baseRef"] and pull["baseRef"]["target"]["oid"],
         approval=_approval(pull),
@@ -106,6 +106,12 @@ def _status(repository: Json, complaint: str | None) -> Status:
         merge_method=repository["viewerDefaultMergeMethod"].lower(),
         problem=complaint and f"The token cannot read all of it, so CI may not show: {complaint}",
     )
+
+
+def _head(pull: dict[str, Any]) -> str:
+    """After a merge, `headRefOid` may follow the branch beyond what was merged."""
+    commits = pull["commits"]["nodes"]
+    return str(commits[-1]["commit"]["oid"] if commits and pull["state"] == "MERGED" else pull["headRefOid"])
 
 
 def _approval(pull: Json) -> Literal["approved", "changes_requested"] | None:

@@ -30,6 +30,7 @@ def test_backup_and_restore_work_while_the_board_runs_a_ticket(quiet_world):
     assert world.cli_json("restore", restored["replaced"])["tickets"] == 2
 
 
+@pytest.mark.slow
 def test_a_backup_restores_tickets_and_their_saved_work_on_an_empty_machine(quiet_world):
     world = quiet_world
     world.project()

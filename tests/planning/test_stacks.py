@@ -28,6 +28,7 @@ def own_files(world, ticket_id):
     return [each["path"] for each in world.call("show_diff", id=ticket_id)["files"]]
 
 
+@pytest.mark.slow
 def test_a_stack_follows_a_revision_and_a_squash_of_lines_that_it_has_changed_since(world):
     world.project()
     script = feature("a", "ONE = 1\n")
@@ -104,6 +105,7 @@ def test_a_stack_in_a_fork_opens_upstream_on_the_base_branch(world):
     assert "its commits show in this diff" in world.github.pulls[1]["body"]
 
 
+@pytest.mark.slow
 def test_new_work_waits_while_the_projects_limit_of_pull_requests_is_reached(world):
     world.project(policy={"most_open": 1})
     for name in "abc":
@@ -222,3 +224,18 @@ def test_a_cancelled_predecessor_blocks_and_one_dragged_to_done_is_still_watched
     world.github.merge(1, "squash")
     at_rest(world)
     assert world.github.pulls[1]["base"] == "main"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("order", "is_stranded"), [((1, 2), True), ((2, 1), False)])
+def test_a_card_says_when_it_was_merged_into_a_branch_that_was_merged_already(world, order, is_stranded):
+    world.project()
+    world.start(feature("a"), title="a")
+    world.start(feature("b"), title="b", after=[1])
+    at_rest(world)
+    world.connection.close()
+    assert all(world.github.merge(number) for number in order)
+    world.start_engine()
+    at_rest(world)
+    assert ("b.py" not in world.github.git(SLUG, "ls-tree", "--name-only", "main")) == is_stranded
+    assert ("has not reached main" in (world.show(2)["notice"] or "")) == is_stranded

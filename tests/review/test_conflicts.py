@@ -2,6 +2,8 @@
 
 import threading
 
+import pytest
+
 from felix.demo.script import Wait, shell
 from tests.support.stories import BUGGY, CALC, FIX, FIXED, WRITE_TESTS, put, revision, story, turn
 from tests.support.world import SLUG
@@ -30,6 +32,7 @@ def test_a_ticket_that_would_collide_waits_without_a_slot_unless_the_user_overri
     assert len(world.prompts("explore")) == 3
 
 
+@pytest.mark.slow
 def test_branches_that_conflict_say_so_and_the_later_one_is_resolved_when_the_first_merges(world):
     world.project()
     world.run()

@@ -76,7 +76,7 @@ class GitHub:
         identity = ["-c", "user.name=GitHub", "-c", "user.email=noreply@example.com"]
         commit = self.git(slug, *identity, "commit-tree", *parents, "-m", pull["title"], tree)
         self.git(slug, "update-ref", f"refs/heads/{base}", commit)
-        pull.update(state="closed", merged=method)
+        pull.update(state="closed", merged=method, last_commit=head)
         return True
 
     def get_user(self, token):

@@ -127,7 +127,16 @@ class Discussion:
             "headRefOid": head,
             "baseRefName": pull["base"],
             "baseRef": base and {"target": {"__typename": "Commit", "oid": base}},
-            "commits": connection([{"commit": {"statusCheckRollup": lambda _: self.rollup(head)}}]),
+            "commits": connection(
+                [
+                    {
+                        "commit": {
+                            "oid": pull.get("last_commit", head),
+                            "statusCheckRollup": lambda _: self.rollup(head),
+                        }
+                    }
+                ]
+            ),
             "latestOpinionatedReviews": connection(list(opinions.values())),
             "comments": connection(self.conversation),
             "reviews": connection(self.reviews),

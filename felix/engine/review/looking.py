@@ -11,7 +11,7 @@ from felix.domain.review import PullState
 from felix.domain.tickets import Ticket
 from felix.engine.review.branches import Branch, read_branches
 from felix.engine.review.comments import sync_comments
-from felix.engine.review.merging import note_merged
+from felix.engine.review.merging import note_if_stranded, note_merged
 from felix.engine.review.revisions import react
 from felix.github.session import GitHubUnavailable
 from felix.github.status import Status, survey
@@ -43,6 +43,9 @@ def look(engine: "Engine", only: int | None = None) -> int:
             for ticket in group:
                 _update(engine, ticket, statuses.get(ticket.id), branches.get(ticket.id))
             # All that was merged must be known first.
+            for ticket in group:
+                if ticket.id in known and known[ticket.id].state is PullState.MERGED:
+                    note_if_stranded(engine, ticket.id, known[ticket.id])
             for ticket in group if only is None else ():
                 with suppress(FelixError):  # A person has moved the card meanwhile.
                     react(engine, ticket.id, projects[name])

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from felix.domain.columns import Column
+from felix.domain.dependencies import ancestors
 from felix.domain.errors import FelixError
 from felix.domain.events import EventKind
 from felix.domain.review import MergeMethod, PullState, Review
@@ -16,7 +17,7 @@ from felix.git.clone import identity_of
 from felix.git.landing import land, remove_branch
 from felix.git.runner import GitError
 from felix.github.pulls import merge_pull_request
-from felix.github.status import status_of
+from felix.github.status import Status, status_of
 from felix.pipeline.remote import checkout_of, explain, pull_of, upstream_of
 
 if TYPE_CHECKING:
@@ -64,6 +65,23 @@ def note_merged(engine: "Engine", ticket_id: int, actor: str) -> Ticket:
         remove_branch(clone_of(engine, project), upstream_of(project, None), ticket.branch, review.head)
     engine.watcher.wake()  # The base has moved under the other branches.
     return tidy_if_done(engine, ticket_id)
+
+
+def note_if_stranded(engine: "Engine", ticket_id: int, status: Status) -> None:
+    """On GitHub, a person can merge a stack from the bottom faster than Felix retargets it."""
+    lookup = engine.store.tickets.get
+    with engine.board.editing(ticket_id, "felix") as ticket:
+        if not (ticket.review and ticket.is_merged and status.base_tip):
+            return
+        for below in map(lookup, ancestors(ticket, lookup)):
+            is_spent = below.is_merged and below.branch == status.base
+            if is_spent and below.review and below.review.head != status.base_tip:
+                ticket.review = ticket.review.model_copy(update={"stranded": True})
+                ticket.notice = (
+                    f"Its work has not reached {below.review.base}: it was merged into {below.branch} "
+                    f"after #{below.id} was. Start it over, or open a pull request from that branch."
+                )
+                engine.journal.add(ticket, EventKind.NOTE, ticket.notice)
 
 
 def _merge_by_git(engine: "Engine", ticket: Ticket, review: Review, method: MergeMethod) -> None:
