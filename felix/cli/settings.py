@@ -6,6 +6,7 @@ import click
 from felix.cli.model_options import stage_models_option
 from felix.cli.output import call, fields, json_option, show
 
+above_zero = click.FloatRange(0, min_open=True)
 service_argument = click.argument("service", type=click.Choice(["anthropic", "github"], case_sensitive=False))
 
 
@@ -50,32 +51,32 @@ def list_keys(as_json: bool) -> None:
 @click.option(
     "--ticket-cap",
     "ticket_cap_usd",
-    type=click.FloatRange(0, min_open=True),
+    type=above_zero,
     metavar="USD",
     help="A ticket blocks when it has spent this.",
 )
 @click.option(
     "--day-cap",
     "day_cap_usd",
-    type=click.FloatRange(0, min_open=True),
+    type=above_zero,
     metavar="USD",
     help="The queue pauses when a day has cost this.",
 )
 @click.option(
     "--command-seconds",
-    type=click.FloatRange(0, min_open=True),
+    type=above_zero,
     metavar="N",
     help="The time limit of the agent's commands.",
 )
 @click.option(
     "--silence-seconds",
-    type=click.FloatRange(0, min_open=True),
+    type=above_zero,
     metavar="N",
     help="How long the agent may say nothing.",
 )
 @click.option(
     "--watch-seconds",
-    type=click.FloatRange(0, min_open=True),
+    type=above_zero,
     metavar="N",
     help="The time between looks at open pull requests.",
 )

@@ -8,12 +8,11 @@ from pydantic import BaseModel
 
 from felix.domain.columns import Column
 from felix.domain.errors import FelixError
-from felix.domain.review import PullState
+from felix.domain.review import MERGED, PullState
 from felix.domain.tickets import Activity, Ticket
 
 Lookup = Callable[[int], Ticket]
 Key = TypeVar("Key", bound=Hashable)
-MERGED = "merged"
 
 
 def refuse_cycles(graph: Mapping[Key, Iterable[Key]], name: Callable[[Key], str]) -> None:

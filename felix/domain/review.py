@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from felix.domain.text import count, some
 
+MERGED = "merged"  # Stands for the commit of a predecessor that is merged.
 MergeMethod = Literal["merge", "squash", "rebase"]
 
 
@@ -32,7 +33,7 @@ class Review(BaseModel):
     ci_seen_on: str | None = None  # The commit whose failure has been looked into.
     hands_off: bool = False  # Felix starts nothing by itself until there is news.
     unfinished: bool = False  # Published as a draft while it was blocked.
-    stacked_on: dict[int, str] = {}  # Each predecessor's commit as it was built on, or "merged".
+    stacked_on: dict[int, str] = {}  # Each predecessor's commit as it was built on, or MERGED.
     stranded: bool = False  # Merged into a predecessor's branch after that was merged.
     behind: bool = False  # The base has moved on.
     waiting: int = 0  # Comments that the next revision would take.
@@ -59,7 +60,7 @@ class Review(BaseModel):
 
     @property
     def why_unmergeable(self) -> str | None:
-        if below := [f"#{other}" for other, commit in self.stacked_on.items() if commit != "merged"]:
+        if below := [f"#{other}" for other, commit in self.stacked_on.items() if commit != MERGED]:
             return f"It is built on {some(below)}. Merge that first, and Felix brings this one up to date."
         if self.conflicts:
             return f"It conflicts with {self.base} in {some(self.conflicts)}."
