@@ -8,7 +8,7 @@ from pathlib import Path
 
 import duckdb
 
-RUNS_AT_ONCE = 1000  # Bounds the memory of a first build.
+RUNS_AT_ONCE = 2500  # Bounds the memory of a first build.
 FACTS = (Path(__file__).parent / "facts.sql").read_text(encoding="utf-8")
 VIEWS = (Path(__file__).parent / "views.sql").read_text(encoding="utf-8")
 TABLES = re.findall(r"MACRO (\w+_facts)_of", FACTS)

@@ -103,16 +103,15 @@ CREATE VIEW agent_calls AS
     )
     WHERE kind != 'exit' OR d.by = 'agent';
 
-CREATE MACRO calls_of(ids) AS TABLE
-    FROM agent_calls WHERE run_id BETWEEN list_min(ids) AND list_max(ids) AND run_id IN (SELECT unnest(ids));
-
 CREATE MACRO tool_facts_of(ids) AS TABLE
-    SELECT run_id, tool, count() AS calls, count() FILTER (NOT ok) AS failures FROM calls_of(ids) GROUP BY ALL;
+    SELECT run_id, tool, count() AS calls, count() FILTER (NOT ok) AS failures FROM agent_calls
+    WHERE run_id BETWEEN list_min(ids) AND list_max(ids) AND run_id IN (SELECT unnest(ids)) GROUP BY ALL;
 
--- A file that was edited has reason to be read again.
+-- A file that was edited has reason to be read again, so each edit cancels a read.
 CREATE MACRO repeat_facts_of(ids) AS TABLE
-    SELECT run_id, subject, tool = 'shell' AS is_command,
-           if(is_command, count() FILTER (NOT ok), count() FILTER (tool = 'Read')) AS times
-    FROM calls_of(ids) WHERE tool IN ('shell', 'Read', 'Edit', 'Write') AND subject IS NOT NULL
-    GROUP BY run_id, subject, is_command
-    HAVING times - count() FILTER (tool IN ('Edit', 'Write')) >= 5;
+    SELECT run_id, text AS subject, false AS is_command, sum((kind = 'read')::INT)::BIGINT AS times
+    FROM events_of(ids) WHERE kind IN ('read', 'edit') GROUP BY run_id, text HAVING times - (count() - times) >= 5
+    UNION ALL
+    SELECT run_id, data ->> 'command' AS subject, true, count() AS times
+    FROM events_of(ids) WHERE kind = 'exit' AND NOT (data ->> 'ok')::BOOLEAN AND (data ->> 'by') = 'agent'
+    GROUP BY run_id, subject HAVING times >= 5 AND subject IS NOT NULL;

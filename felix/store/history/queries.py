@@ -3,7 +3,6 @@
 import re
 import threading
 import time
-from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,6 +15,7 @@ from felix.store.database import Database
 from felix.store.history import cache
 from felix.store.history.guard import require_reading_only
 
+KEPT_CHECKS = 200
 TIME_LIMIT_SECONDS = 50  # Less than other callers wait for a process that has the database to itself.
 
 
@@ -24,7 +24,7 @@ class History:
         self._database = database
         self._refreshing = threading.Lock()
         self._fresh_at: object = None
-        self._harmless: deque[str] = deque(maxlen=100)  # Checking takes as long as a chart's query.
+        self._checked: dict[tuple[object, ...], str] = {}  # Checking takes as long as a chart's query.
         self._running: set[duckdb.DuckDBPyConnection] = set()
         self._is_closed = False
 
@@ -32,9 +32,6 @@ class History:
         """The result goes to a Parquet file, which keeps its types and never has to fit in memory."""
         self._refresh()
         with self._cursor() as cursor:
-            if query not in self._harmless:
-                require_reading_only(cursor, query)
-                self._harmless.append(query)
             cursor.execute(
                 f"USE history.views; SET TimeZone = {duckdb.ConstantExpression(time_zone)}; BEGIN READ ONLY"
             )
@@ -42,14 +39,14 @@ class History:
             timer.daemon = True
             timer.start()
             try:
-                result = cursor.sql(query, params=parameters or None)
-                casts = [_cast(f"#{place}", str(kind)) for place, kind in enumerate(result.types, start=1)]
-                if not all(cast.startswith("#") for cast in casts):
-                    names = (name.replace('"', '""') for name in result.columns)
-                    result = result.select(
-                        ", ".join(f'{cast} AS "{name}"' for cast, name in zip(casts, names, strict=True))
-                    )
-                result.write_parquet(str(path))
+                key = (query, *((name, type(value)) for name, value in parameters.items()))
+                if not (select := self._checked.get(key)):
+                    require_reading_only(cursor, query)
+                    select = _with_portable_types(cursor, query, parameters)
+                    kept = self._checked if len(self._checked) < KEPT_CHECKS else {}
+                    self._checked = kept | {key: select}
+                target = duckdb.ConstantExpression(str(path))
+                cursor.execute(f"COPY ({select}) TO {target} (FORMAT parquet)", parameters or None)
             finally:
                 timer.cancel()
 
@@ -89,6 +86,19 @@ class History:
                 cursor.close()
             finally:
                 self._running.discard(cursor)
+
+
+def _with_portable_types(cursor: duckdb.DuckDBPyConnection, query: str, parameters: Mapping[str, Any]) -> str:
+    result = cursor.sql(query, params=parameters or None)
+    columns = (
+        _cast(f"#{place}", str(kind)) + ' AS "{}"'.format(name.replace('"', '""'))
+        for place, (name, kind) in enumerate(zip(result.columns, result.types, strict=True), start=1)
+    )
+    # Only the tokens can tell the closing semicolon from one in a string or a comment.
+    text = query.encode()
+    ends = [start for start, _ in duckdb.tokenize(query) if text[start : start + 1] == b";"]
+    statement = bytes(32 if place in ends else byte for place, byte in enumerate(text)).decode()
+    return f"SELECT {', '.join(columns)} FROM ({statement}\n)"
 
 
 def _cast(column: str, kind: str) -> str:
