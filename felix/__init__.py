@@ -10,9 +10,10 @@ if TYPE_CHECKING:
 __all__ = ["FelixError", "connect"]
 
 
-def connect() -> "Connection":
-    """Reach the board's commands, whether or not a board is running."""
+def connect(url: str | None = None, token: str | None = None) -> "Connection":
+    """Reach this machine's board, running or not; or the one at `url`, or FELIX_URL, with your token."""
+    from felix.client.address import address_of
     from felix.client.connection import Connection
     from felix.home.paths import Home
 
-    return Connection(Home.locate())
+    return Connection(Home.locate(), address=address_of(url, token))

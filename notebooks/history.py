@@ -92,8 +92,8 @@ def _(cells, mo):
 
 
 @app.cell
-def _(cells, query):
-    cells.sql_result(query.value)
+def _(cells, gate, query):
+    cells.sql_result(query.value, gate.visitor_key)
     return
 
 

@@ -5,11 +5,19 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import click
 
 from felix.cli.output import json_option
 
+if TYPE_CHECKING:
+    from felix.ui.link import Links
+
+host_option = click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+url_option = click.option(
+    "--url", help="Where a proxy serves it, such as https://felix.example.com. It is remembered."
+)
 port_option = click.option(
     "--port", type=click.IntRange(0, 65535), help="Default: 2727, or the next that is free."
 )
@@ -19,19 +27,43 @@ until_input_ends_option = click.option("--until-input-ends", is_flag=True, hidde
 
 
 @click.command()
-@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@host_option
 @port_option
+@url_option
 @headless_option
 @until_input_ends_option
 @json_option
-def board(host: str, port: int | None, headless: bool, until_input_ends: bool, as_json: bool) -> None:
-    """Open the board, and run its queue until Ctrl-C."""
+def board(
+    host: str, port: int | None, url: str | None, headless: bool, until_input_ends: bool, as_json: bool
+) -> None:
+    """Open the board, and run its queue until Ctrl-C. With --host or --url, prints a QR code for a phone."""
     from felix.ui.serve import serve_board
 
     with suppress(KeyboardInterrupt):
         if until_input_ends:
             _end_when_input_ends()
-        serve_board(host, port, headless=headless, on_serving=_link_printer(as_json))
+        serve_board(host, port, url=url, headless=headless, on_serving=_link_printer(as_json))
+
+
+@click.command()
+@host_option
+@port_option
+@url_option
+@json_option
+def serve(host: str, port: int | None, url: str | None, as_json: bool) -> None:
+    """Run the board on a server, for a team. It opens no browser, and prints no key."""
+    from felix.ui.serve import DEFAULT_PORT, serve_board
+
+    def announce(links: "Links") -> None:
+        origin = links.here.partition("/#")[0]
+        hint = (
+            f"Felix is serving at {origin}/\nGive people their links with: felix people add NAME --role ROLE"
+        )
+        click.echo(json.dumps({"url": origin}) if as_json else hint)
+
+    with suppress(KeyboardInterrupt):
+        # A proxy knows only one port, so no other is tried.
+        serve_board(host, DEFAULT_PORT if port is None else port, url=url, headless=True, on_serving=announce)
 
 
 @click.command()
@@ -61,5 +93,17 @@ def _end_when_input_ends() -> None:
     threading.Thread(target=wait, daemon=True).start()
 
 
-def _link_printer(as_json: bool) -> Callable[[str], None]:
-    return lambda link: click.echo(json.dumps({"url": link}) if as_json else f"Open the Felix board: {link}")
+def _link_printer(as_json: bool) -> Callable[["Links"], None]:
+    def print_links(links: "Links") -> None:
+        if as_json:
+            click.echo(json.dumps({"url": links.here, "phone_url": links.phone}))
+            return
+        click.echo(f"Open the Felix board: {links.here}")
+        if links.phone:
+            import segno
+
+            click.echo(f"On a phone, scan this, or open {links.phone}")
+            segno.make(links.phone, error="l").terminal(compact=True, border=2)
+            sys.stdout.flush()
+
+    return print_links

@@ -34,6 +34,8 @@ UNSHOWN = ("started", "prompt", "cost")
 def state(ticket: Json) -> str:
     if ticket["cancelled"]:
         return "cancelled"
+    if ticket["taken_by"]:
+        return f"with {ticket['taken_by']}"
     if ticket["activity"] == "paused":
         return f"paused until {_clock(ticket['paused_until'])}" if ticket["paused_until"] else "paused"
     if ticket["activity"] == "approval":
@@ -112,6 +114,10 @@ def ticket_details(ticket: Json) -> str:
         ticket=f"{ticket['id']}: {ticket['title']}",
         project=ticket["project"],
         kind=ticket["kind"],
+        priority=ticket["priority"] != "normal" and ticket["priority"],
+        labels=", ".join(ticket["labels"]),
+        revision=ticket["revision"] > 1 and ticket["revision"],
+        off_the_board=ticket["shelf"],
         column=", ".join(filter(None, [Column(ticket["column"]).label, state(ticket)])),
         description=ticket["description"].strip(),
         criteria="\n".join(f"{number}. {text}" for number, text in enumerate(ticket["criteria"], start=1)),
@@ -133,6 +139,7 @@ def ticket_details(ticket: Json) -> str:
         lessons_given="\n".join(each["text"] for each in ticket["lessons"]),
         branch=ticket["branch"],
         worktree=ticket["worktree"],
+        dev_server=ticket["dev_url"],
         pull_request=ticket["pr_url"],
         cost=ticket["cost_usd"] and f"${ticket['cost_usd']:.2f}",
     )

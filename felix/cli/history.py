@@ -8,8 +8,9 @@ from pathlib import Path
 
 import click
 
-from felix.cli.output import json_option, show
+from felix.cli.output import call, json_option, show
 from felix.cli.tickets import number
+from felix.client.address import address_of
 from felix.domain.errors import FelixError
 from felix.home.shipped import shipped
 
@@ -44,16 +45,23 @@ def report(
     as_json: bool,
 ) -> None:
     """Write a report as one HTML file, which opens with no network."""
-    from felix.client.shared import hosting
-    from felix.history.report import as_document, report_body
-
     _require_directory(output.parent)
-    with hosting():
-        body = report_body(
-            project=project, since=since and since.date(), until=until and until.date(), ticket=ticket
-        )
+    if address_of().key:
+        # The board writes it, since its queries are SQL, which only an admin may send.
+        days = {"since": since and since.date().isoformat(), "until": until and until.date().isoformat()}
+        document = call("make_report", project=project, ticket=ticket, **days)
+    else:
+        from felix.client.shared import hosting
+        from felix.history.report import as_document, report_body
+
+        with hosting():
+            document = as_document(
+                report_body(
+                    project=project, since=since and since.date(), until=until and until.date(), ticket=ticket
+                )
+            )
     with click.open_file(output, "wb", atomic=str(output) != "-") as file:
-        file.write(as_document(body).encode())
+        file.write(document.encode())
     if str(output) != "-":
         show({"path": str(output.absolute())}, as_json, lambda _: f"Wrote {output}.")
 

@@ -4,14 +4,16 @@ import warnings
 
 import click
 
-from felix.cli.board import board, demo
+from felix.cli.board import board, demo, serve
 from felix.cli.history import export, notebook, report
 from felix.cli.lessons import lesson
+from felix.cli.organising import COMMANDS as ORGANISING_COMMANDS
 from felix.cli.planning import COMMANDS as PLANNING_COMMANDS
 from felix.cli.planning import TICKET_COMMANDS
 from felix.cli.projects import project
 from felix.cli.review import COMMANDS as REVIEW_COMMANDS
 from felix.cli.settings import keys, settings
+from felix.cli.team import call_command, mcp, people
 from felix.cli.tickets import ticket
 from felix.cli.upkeep import backup, doctor, restore
 from felix.domain.errors import FelixError
@@ -28,7 +30,11 @@ def felix(context: click.Context) -> None:
 
 for command in (
     board,
+    serve,
     demo,
+    people,
+    mcp,
+    call_command,
     project,
     ticket,
     *PLANNING_COMMANDS,
@@ -43,7 +49,7 @@ for command in (
     restore,
 ):
     felix.add_command(command)
-for command in (*REVIEW_COMMANDS, *TICKET_COMMANDS):
+for command in (*REVIEW_COMMANDS, *TICKET_COMMANDS, *ORGANISING_COMMANDS):
     ticket.add_command(command)
 
 

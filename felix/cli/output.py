@@ -24,10 +24,9 @@ def call(name: str, /, **arguments: Any) -> Any:
 
 def long_connection() -> "Connection":
     """For a command that takes a while: other callers are served meanwhile."""
-    from felix.client.connection import Connection, Role
-    from felix.home.paths import Home
+    from felix.client.connection import Duty, connect
 
-    return Connection(Home.locate(), Role.HOST)
+    return connect(Duty.HOST)
 
 
 def show(result: Any, as_json: bool, as_text: Callable[[Any], str]) -> None:

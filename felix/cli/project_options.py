@@ -19,6 +19,7 @@ def project_options(command: Command) -> Command:
         click.option(
             "--test", multiple=True, metavar="CMD", help="A test command; repeat for more. '' for none."
         ),
+        click.option("--dev", metavar="CMD", help="Its dev server, which is given $PORT. '' to detect it."),
         click.option("--lint", multiple=True, metavar="CMD", help="A lint or type check; repeat for more."),
         click.option("--read", multiple=True, metavar="PATH", help="Let commands read this path."),
         click.option(

@@ -7,12 +7,14 @@ from felix.cli.model_options import stage_models_option
 from felix.cli.output import call, fields, json_option, show
 
 above_zero = click.FloatRange(0, min_open=True)
-service_argument = click.argument("service", type=click.Choice(["anthropic", "github"], case_sensitive=False))
+service_argument = click.argument(
+    "service", type=click.Choice(["anthropic", "github", "notify"], case_sensitive=False)
+)
 
 
 @click.group()
 def keys() -> None:
-    """The Anthropic key and the GitHub token."""
+    """The Anthropic key, the GitHub token, and the address for notifications."""
 
 
 @keys.command("set")
@@ -80,6 +82,7 @@ def list_keys(as_json: bool) -> None:
     metavar="N",
     help="The time between looks at open pull requests.",
 )
+@click.option("--url", help="Where people reach the board, for links. '' for nowhere.")
 @click.option(
     "--allow-unsandboxed/--require-sandbox",
     default=None,
@@ -101,6 +104,8 @@ def settings(as_json: bool, **options: Any) -> None:
         time_limits=f"{chosen['command_seconds']:g} s a command, {chosen['silence_seconds']:g} s of silence",
         watching=f"every {chosen['watch_seconds']:g} s",
         sandbox=f"{without}. {problem}" if problem else "on",
+        address=chosen["url"],
+        notifications=status["notify_problem"],
         data=status["data"],
     )
     show(chosen, as_json, lambda _: text)

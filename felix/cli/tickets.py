@@ -8,8 +8,8 @@ import click
 from felix.cli.describe import Json, event_text, ticket_details, ticket_line, ticket_table
 from felix.cli.model_options import stage_models_option
 from felix.cli.output import call, json_option, show
-from felix.cli.streaming import events_after, see_through
-from felix.domain.columns import Column, Kind
+from felix.client.following import events_after, see_through
+from felix.domain.columns import Column, Kind, Priority
 
 
 class ColumnName(click.Choice[str]):
@@ -27,6 +27,7 @@ def number(text: str) -> int:
 
 COLUMN = ColumnName([column.value for column in Column])
 KIND = click.Choice([kind.value for kind in Kind], case_sensitive=False)
+PRIORITY = click.Choice([priority.value for priority in Priority], case_sensitive=False)
 id_argument = click.argument("ticket_id", metavar="ID", type=number)
 description_option = click.option("-d", "--description", help="Markdown.")
 base_option = click.option("--base", metavar="BRANCH", help="Start from this branch, and merge into it.")
@@ -74,6 +75,8 @@ def ticket() -> None:
 @click.option(
     "--after", type=number, multiple=True, metavar="ID", help="Wait for this ticket, and build on it."
 )
+@click.option("--label", "labels", multiple=True, help="Repeat for each label.")
+@click.option("--priority", type=PRIORITY, default="normal")
 @choice_options
 @json_option
 def add(description: str | None, model: str | None, as_json: bool, **given: Any) -> None:
@@ -89,6 +92,12 @@ def add(description: str | None, model: str | None, as_json: bool, **given: Any)
 @description_option
 @criteria_option
 @click.option("--kind", type=KIND)
+@click.option(
+    "--revision",
+    type=int,
+    metavar="N",
+    help="The revision that you have read, to replace another person's edit.",
+)
 @choice_options
 @json_option
 def edit(ticket_id: int, criteria: tuple[str, ...], as_json: bool, **given: Any) -> None:
@@ -103,6 +112,11 @@ def edit(ticket_id: int, criteria: tuple[str, ...], as_json: bool, **given: Any)
 @ticket.command("list")
 @click.option("--project")
 @click.option("--column", type=COLUMN)
+@click.option("--label")
+@click.option("--priority", type=PRIORITY)
+@click.option("--search", default="", metavar="WORDS", help="In the title, description, criteria or labels.")
+@click.option("--archived", "shelf", flag_value="archived", help="Only archived tickets.")
+@click.option("--deleted", "shelf", flag_value="deleted", help="Only deleted tickets.")
 @json_option
 def list_tickets(as_json: bool, **filters: Any) -> None:
     """List tickets in the board's order."""
@@ -197,15 +211,14 @@ def log(ticket_id: int, as_json: bool) -> None:
 @json_option
 def run(ticket_ids: tuple[int, ...], as_json: bool) -> None:
     """Start or continue tickets, and stream until they finish or block. Exits 0 if all reach Dev Complete."""
-    from felix.client.connection import Connection, Role
-    from felix.home.paths import Home
+    from felix.client.connection import Duty, connect
 
     def print_event(event: Json) -> None:
         if text := event_text(event, with_ticket=ticket_ids != (event["ticket_id"],)):
             click.echo(text, err=as_json)
 
     ticket_ids = tuple(dict.fromkeys(ticket_ids))
-    with Connection(Home.locate(), Role.RUNNER) as connection:
+    with connect(Duty.RUNNER) as connection:
         try:
             followed = see_through(connection, ticket_ids, print_event)
         except KeyboardInterrupt:

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from felix.cli.output import json_option, long_connection, plain, show
+from felix.domain.errors import FelixError
 
 
 @click.command()
@@ -49,4 +50,6 @@ def restore(file: Path, as_json: bool) -> None:
 
 def _call_as_host(name: str, **arguments: Any) -> Any:
     with long_connection() as connection:
+        if connection.is_remote and arguments["path"]:
+            raise FelixError("A backup's file is on the board's own machine. Run this there.")
         return connection.call(name, **arguments)

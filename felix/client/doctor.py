@@ -14,7 +14,7 @@ from felix.home.keys import Keys
 from felix.home.paths import Home
 
 LEAST_FREE_BYTES = 2 * 1024**3
-PRIVATE_FILES = ("keys.json", "access-key", "felix.duckdb")
+PRIVATE_FILES = ("keys.json", "people.json", "access-key", "felix.duckdb")
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from felix.client.connection import Connection, Role
+from felix.client.connection import Connection, Duty, connect
 from felix.home.paths import Home
 
 _connections: dict[Home, Connection] = {}
@@ -16,7 +16,7 @@ def board_connection() -> Connection:
     home = Home.locate()
     with _connecting:
         if home not in _connections:
-            _connections[home] = Connection(home, Role.BOARD)
+            _connections[home] = Connection(home, Duty.BOARD)
             # Notebooks load off the main thread, where no signal handler can be set.
             atexit.register(_connections[home].close)
         return _connections[home]
@@ -25,14 +25,14 @@ def board_connection() -> Connection:
 def reading_connection() -> Connection:
     """This process's own if it has one, and otherwise one that keeps no lock between calls."""
     home = Home.locate()
-    return _connections.get(home) or Connection(home)
+    return _connections.get(home) or connect()
 
 
 @contextmanager
 def hosting() -> Iterator[None]:
     """For a command that makes many calls: the database is opened once, and others are served meanwhile."""
     home = Home.locate()
-    with Connection(home, Role.HOST) as _connections[home]:
+    with connect(Duty.HOST) as _connections[home]:
         try:
             yield
         finally:

@@ -48,7 +48,7 @@ class _Story:
         self.events: list[Event] = []
         self.comments: list[Comment] = []
         self.moves = [
-            {"ticket_id": ticket_id, "at": now, "source": None, "target": "backlog", "actor": "user"}
+            {"ticket_id": ticket_id, "at": now, "source": None, "target": "backlog", "actor": "owner"}
         ]
 
     def tell(self) -> None:

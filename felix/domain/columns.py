@@ -9,6 +9,13 @@ class Kind(StrEnum):
     CHORE = "chore"
 
 
+class Priority(StrEnum):
+    URGENT = "urgent"
+    HIGH = "high"
+    NORMAL = "normal"
+    LOW = "low"
+
+
 class Column(StrEnum):
     BACKLOG = "backlog"
     TODO = "todo"

@@ -29,7 +29,7 @@ def _command(text: str) -> str:
 def _variable(name: str) -> str:
     if not name.isidentifier():
         raise ValueError("Grant a variable by its name alone. Its value comes from Felix's environment.")
-    if name in ("ANTHROPIC_API_KEY", "GITHUB_TOKEN"):
+    if name in ("ANTHROPIC_API_KEY", "GITHUB_TOKEN", "FELIX_NOTIFY", "FELIX_TOKEN"):
         raise ValueError(f"{name} is Felix's own key, which no command may see.")
     return name
 
@@ -100,6 +100,7 @@ class Project(BaseModel):
     directory: str
     branch: str = ""
     setup: str = ""
+    dev: str = ""  # The command of its dev server.
     checks: list[Check] = []
     grants: Grants = Grants()
     policy: Policy = Policy()

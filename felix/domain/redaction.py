@@ -12,6 +12,7 @@ _KEY_SHAPES = (
     r"sk-proj-[\w-]{20,}",
     r"gh[pousr]_[A-Za-z0-9]{30,}",
     r"github_pat_\w{30,}",
+    r"felix_[0-9a-f]{40}",
     r"glpat-[\w-]{20,}",
     r"npm_[A-Za-z0-9]{36}",
     r"pypi-AgE[\w-]{50,}",

@@ -1,8 +1,17 @@
+import re
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from felix.domain.models import ModelName, StageModels
+
+
+def _origin(text: str) -> str:
+    origin = text.strip().rstrip("/").lower()
+    if not re.fullmatch(r"https?://([a-z0-9._-]+|\[[0-9a-f:]+\])(:\d{1,5})?", origin):
+        raise ValueError("Give the board's address with no path, such as https://felix.example.com.")
+    return origin
+
 
 Positive = Annotated[float, Field(gt=0, le=1_000_000)]
 
@@ -20,4 +29,5 @@ class Settings(BaseModel):
     silence_seconds: Positive = 600
     watch_seconds: Positive = 15
     allow_unsandboxed: bool = False
+    url: Annotated[str, AfterValidator(_origin)] | None = None  # Where people reach the board.
     demo: bool = False

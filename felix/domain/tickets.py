@@ -2,11 +2,11 @@ import time
 import unicodedata
 from enum import StrEnum
 from pathlib import PurePosixPath
-from typing import Annotated
+from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field, computed_field
 
-from felix.domain.columns import Column, Kind
+from felix.domain.columns import Column, Kind, Priority
 from felix.domain.review import PullState, Review
 from felix.domain.stops import BlockKind
 
@@ -15,6 +15,9 @@ MAX_DESCRIPTION = 200_000
 MAX_CRITERION = 5_000
 MAX_CRITERIA = 100
 MAX_COMMENT = 65_536
+MAX_LABEL = 40
+MOST_LABELS = 20
+MOST_AT_ONCE = 20_000
 
 
 def _within(text: str, what: str, limit: int) -> str:
@@ -40,6 +43,13 @@ def _comment(text: str) -> str:
     return _within(text.strip(), "The comment", MAX_COMMENT)
 
 
+def _label(text: str) -> str:
+    label = _within(" ".join(text.split()), "A label", MAX_LABEL)
+    if not label or any(unicodedata.category(character) == "Cc" for character in label):
+        raise ValueError("A label needs some text, with no control characters.")
+    return label
+
+
 def _criteria(texts: list[str]) -> list[str]:
     criteria = [_within(text.strip(), "A criterion", MAX_CRITERION) for text in texts if text.strip()]
     if len(criteria) > MAX_CRITERIA:
@@ -53,6 +63,9 @@ Reply = Annotated[str, AfterValidator(lambda text: _within(text.strip(), "The re
 CommentText = Annotated[str, AfterValidator(_comment)]
 Criteria = Annotated[list[str], AfterValidator(_criteria)]
 TicketId = Annotated[int, Field(ge=0, lt=2**31)]
+ManyIds = Annotated[list[TicketId], Field(min_length=1, max_length=MOST_AT_ONCE)]
+Label = Annotated[str, AfterValidator(_label)]
+Shelf = Literal["archived", "deleted"]
 
 
 class Activity(StrEnum):
@@ -63,6 +76,15 @@ class Activity(StrEnum):
     PAUSED = "paused"
     WAITING = "waiting"  # For other tickets, or for room under the limit of pull requests.
     APPROVAL = "approval"
+
+
+class Need(StrEnum):
+    """What a ticket wants of a person."""
+
+    APPROVAL = "approval"
+    QUESTION = "question"
+    BLOCK = "block"
+    REVIEW = "review"
 
 
 class Purpose(StrEnum):
@@ -88,6 +110,9 @@ class Ticket(BaseModel):
     criteria: list[str] = []
     kind: Kind = Kind.CHANGE
     attachments: list[str] = []
+    labels: list[str] = []
+    priority: Priority = Priority.NORMAL
+    shelf: Shelf | None = None  # Why it is off the board.
     purpose: Purpose = Purpose.BUILD
     parent: int | None = None  # The goal that it came from.
     source: str | None = None  # What it was imported from.
@@ -124,9 +149,24 @@ class Ticket(BaseModel):
     review: Review | None = None  # Set once its branch is pushed.
     revising: bool = False
     guidance: list[str] = []  # Sent to its run, and not yet taken up.
+    taken_by: str | None = None  # The person who has its worktree.
+    dev_url: str | None = None
     notice: str | None = None
     cost_usd: float = 0
     created_at: float = Field(default_factory=time.time)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def needs(self) -> Need | None:
+        if self.shelf:
+            return None
+        if self.activity is Activity.APPROVAL:
+            return Need.APPROVAL
+        if self.column is Column.BLOCKED:
+            return Need.QUESTION if self.blocked_kind is BlockKind.QUESTION else Need.BLOCK
+        return (
+            Need.REVIEW if self.column is Column.DEV_COMPLETE and self.review and not self.is_merged else None
+        )
 
     @property
     def goals(self) -> list[str]:
@@ -157,9 +197,8 @@ class Ticket(BaseModel):
 
     @property
     def is_held_by_user(self) -> bool:
-        return self.activity is Activity.APPROVAL or (
-            self.activity is Activity.PAUSED and not self.paused_until
-        )
+        is_paused_by_hand = self.activity is Activity.PAUSED and not self.paused_until
+        return is_paused_by_hand or self.activity is Activity.APPROVAL or self.taken_by is not None
 
     def settle(self) -> None:
         """Drop every badge: nothing is running, waiting or blocked."""

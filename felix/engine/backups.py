@@ -68,6 +68,7 @@ def restore_backup(engine: "Engine", path: Path) -> Path:
                     clone = ProjectPlaces.of(engine.home, project).clone
                     read_bundle(bundle, clone, project.source, engine.closing)
             engine.store.database.replace_with(scratch / DATABASE)
+            engine.undoing.forget_all()
             engine.watcher.talk_seen.clear()
             engine.feed.begin_again()
     return replaced
@@ -93,13 +94,13 @@ def _forget_worktrees(backup: Store) -> None:
     for ticket in {
         each.id: each for each in (*backup.tickets.with_worktree(), *backup.tickets.active())
     }.values():
-        ticket.worktree = None
+        ticket.worktree = ticket.taken_by = ticket.dev_url = None
         ticket.activity = Activity.QUEUED if ticket.activity is Activity.RUNNING else ticket.activity
         backup.tickets.save(ticket)
         if ticket.run_id:
             run = backup.runs.get(ticket.run_id)
             progress = Progress.model_validate(run.progress)
-            progress.worker, progress.reviewer = Agent(), Agent()
+            progress.worker, progress.reviewer, progress.before_handwork = Agent(), Agent(), None
             backup.runs.save(run.model_copy(update={"progress": progress.model_dump(mode="json")}))
 
 

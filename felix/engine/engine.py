@@ -7,17 +7,21 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from typing import Any
 
-from felix.domain.errors import FelixError
+from felix.domain.errors import FelixError, Forbidden
 from felix.domain.redaction import Redactor
 from felix.domain.stops import StopSignal
 from felix.domain.tickets import Activity
 from felix.engine.board import Board
 from felix.engine.feed import Feed
 from felix.engine.journal import Journal
+from felix.engine.notifying import Notifier
 from felix.engine.scheduler import Scheduler
+from felix.engine.undoing import Undoing
 from felix.engine.watcher import Watcher
+from felix.engine.workbench import Workbench
 from felix.home.keys import Keys, every_key
 from felix.home.paths import Home
+from felix.home.people import People
 from felix.store.store import Store
 
 WARM_UP_DELAY_SECONDS = 1  # Lets the first page load first.
@@ -31,6 +35,7 @@ class Engine:
     def __init__(self, home: Home) -> None:
         self.home = home
         self.keys = Keys(home)
+        self.people = People(home)
         self.redact = Redactor()
         self.redact.learn(*every_key(home))
         self.closing = StopSignal()
@@ -38,7 +43,10 @@ class Engine:
         self.store = Store(home.database)
         self.feed = Feed()
         self.journal = Journal(self.store, self.feed, self.redact)
-        self.board = Board(self.store, self.feed)
+        self.notifier = Notifier(self)
+        self.board = Board(self.store, self.feed, self.notifier.tell_of)
+        self.undoing = Undoing(self)
+        self.workbench = Workbench()
         self.scheduler = Scheduler(self.store, self.board, self._work_on)
         self.watcher = Watcher(self)
         self.guided: set[int] = set()  # Tickets with guidance, for their runs to notice without a query.
@@ -51,11 +59,14 @@ class Engine:
             self.watcher.start()
         threading.Thread(target=self._warm_up, name="felix-warm-up", daemon=True).start()
 
-    def call(self, name: str, arguments: Mapping[str, Any]) -> Any:
+    def call(self, key: str, name: str, arguments: Mapping[str, Any]) -> Any:
         from felix.engine.commands.table import dispatch
 
+        caller = self.people.identify(key)
         try:
-            return dispatch(self, name, arguments)
+            return dispatch(self, caller, name, arguments)
+        except Forbidden:
+            raise
         except (FelixError, OSError) as error:
             raise FelixError(self.redact(str(error))) from error
 
@@ -64,6 +75,8 @@ class Engine:
         self.store.history.close()
         self.scheduler.close()
         self.watcher.close()
+        self.workbench.close()
+        self.notifier.close()
         self.on_close.close()
         self.feed.close()
         try:
@@ -80,14 +93,16 @@ class Engine:
         return problem
 
     def _requeue_interrupted(self) -> None:
-        for ticket in self.store.tickets.active():
-            if ticket.activity is Activity.RUNNING:
-                with self.board.editing(ticket.id, "felix") as interrupted:
+        for ticket in self.store.tickets.left_over():
+            with self.board.editing(ticket.id, "felix") as interrupted:
+                interrupted.dev_url = None
+                if interrupted.activity is Activity.RUNNING:
                     interrupted.activity = Activity.QUEUED
 
     def _work_on(self, ticket_id: int, stop: StopSignal) -> None:
         from felix.engine.attempt import Attempt
 
+        self.workbench.stop_dev_server(ticket_id)  # It could change files under the checks.
         Attempt(self, ticket_id, stop).carry_out()
 
     def _warm_up(self) -> None:

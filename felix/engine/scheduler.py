@@ -1,4 +1,4 @@
-"""A pool of three threads that take queued tickets, first in, first out."""
+"""A pool of three threads that take queued tickets by priority, and then first in, first out."""
 
 import logging
 import threading
@@ -40,6 +40,10 @@ class Scheduler:
         """The queue is held only for as long as a ticket that met the limit is waiting."""
         return self._queue_held_until(self._store.tickets.active())
 
+    @property
+    def is_started(self) -> bool:
+        return bool(self._threads)
+
     def holders(self, active: list[Ticket]) -> list[Ticket]:
         """The tickets whose files others must keep off: those that will finish without a person."""
         return [each for each in active if each.touches and not each.is_held_by_user and self._is_ours(each)]
@@ -53,10 +57,10 @@ class Scheduler:
         for thread in self._threads:
             thread.start()
 
-    def offer(self, ticket_id: int) -> None:
+    def offer(self, *ticket_ids: int) -> None:
         with self._changed:
             if self._only is not None:
-                self._only.add(ticket_id)
+                self._only.update(ticket_ids)
             self.reconsider()
 
     def reconsider(self) -> None:
@@ -70,9 +74,9 @@ class Scheduler:
             self._holds = {until, *(each for each in self._holds if each > time.time())}
             self._changed.notify_all()
 
-    def stop(self, ticket_id: int) -> None:
+    def stop(self, *ticket_ids: int) -> None:
         with self._changed:
-            if signal := self._claims.get(ticket_id):
+            for signal in filter(None, map(self._claims.get, ticket_ids)):
                 signal.set()
             self.reconsider()
 

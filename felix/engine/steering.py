@@ -13,12 +13,12 @@ if TYPE_CHECKING:
     from felix.pipeline.progress import Progress
 
 
-def follow(engine: "Engine", ticket: Ticket) -> None:
-    """Start or stop the run, to match the card."""
-    if ticket.activity:
-        engine.scheduler.offer(ticket.id)
-    else:
-        engine.scheduler.stop(ticket.id)
+def follow(engine: "Engine", *tickets: Ticket) -> None:
+    """Start or stop each run, to match its card."""
+    if stopped := [ticket.id for ticket in tickets if not ticket.activity]:
+        engine.scheduler.stop(*stopped)
+    if started := [ticket.id for ticket in tickets if ticket.activity]:
+        engine.scheduler.offer(*started)
 
 
 @contextmanager
@@ -28,6 +28,8 @@ def at_rest(engine: "Engine", ticket_id: int) -> Iterator[None]:
             raise FelixError(f"Ticket {ticket_id} is running. Pause or stop it first.")
 
     with engine.scheduler.holding(ticket_id, while_waiting=refuse_if_running):
+        if person := engine.store.tickets.get(ticket_id).taken_by:
+            raise FelixError(f"{person} has taken over ticket {ticket_id}. Hand it back first.")
         yield
 
 
@@ -64,7 +66,9 @@ def progress_of(engine: "Engine", ticket: Ticket) -> "Progress":
 
 
 @contextmanager
-def editing_run(engine: "Engine", ticket_id: int, actor: str = "user") -> Iterator[tuple[Ticket, "Progress"]]:
+def editing_run(
+    engine: "Engine", ticket_id: int, actor: str | None = None
+) -> Iterator[tuple[Ticket, "Progress"]]:
     """Edit a ticket and its checkpoint in one transaction. The ticket must be at rest."""
     from felix.pipeline.progress import Progress
 

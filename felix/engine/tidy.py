@@ -4,11 +4,8 @@ from typing import TYPE_CHECKING
 
 from felix.domain.columns import Column
 from felix.domain.events import EventKind
-from felix.domain.stops import StopSignal
 from felix.domain.tickets import Ticket
-from felix.git.clone import Clone
-from felix.git.worktree import Worktree
-from felix.home.workspace import ProjectPlaces, TicketPlaces
+from felix.engine.places import worktree_of
 from felix.pipeline.progress import Progress
 
 if TYPE_CHECKING:
@@ -29,21 +26,21 @@ def put_away_worktree(engine: "Engine", ticket_id: int, saved_as: str = "") -> N
     ticket = engine.store.tickets.get(ticket_id)
     if ticket.worktree is None or ticket.run_id is None:
         return
-    project = ProjectPlaces.of(engine.home, engine.store.projects.get(ticket.project))
-    worktree = Worktree(Clone(project.clone, StopSignal()), TicketPlaces(project, ticket.id))
+    engine.workbench.clear(ticket_id)
+    worktree = worktree_of(engine, ticket)
     run = engine.store.runs.get(ticket.run_id)
     progress = Progress.model_validate(run.progress)
     if worktree.exists() and progress.work:
         worktree.recover()
-        progress.work.tree = worktree.snapshot()
+        progress.work.tree, progress.before_handwork = worktree.snapshot(), None
         ref = worktree.keep(f"run-{run.id}-{saved_as}".rstrip("-"), progress.work.tree)
         run.progress = progress.model_dump(mode="json")
         engine.store.runs.save(run)
         engine.journal.add(
-            ticket, EventKind.NOTE, f"The worktree is removed. Its work is at {ref} in {project.clone}."
+            ticket, EventKind.NOTE, f"The worktree is removed. Its work is at {ref} in {worktree.clone.path}."
         )
     worktree.remove()
     if ticket.is_merged:
         worktree.clone.git("update-ref", "-d", f"refs/heads/{ticket.branch}")
     with engine.board.editing(ticket_id, "felix") as edited:
-        edited.worktree = None
+        edited.worktree = edited.taken_by = None

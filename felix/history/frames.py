@@ -1,7 +1,9 @@
 """The views as frames. Times are in this machine's zone."""
 
+import base64
 import functools
 import os
+import tempfile
 import zoneinfo
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -52,15 +54,25 @@ def sql(query: str, /, **parameters: Any) -> pl.DataFrame:
 
 
 @contextmanager
-def result_file(query: str, parameters: Mapping[str, Any]) -> Iterator[Path]:
+def result_file(query: str, parameters: Mapping[str, Any], key: str | None = None) -> Iterator[Path]:
+    """`key` is that of the visitor who wrote the query, if a notebook is asking for one."""
     plain = {
         name: value.isoformat() if isinstance(value, date) else value for name, value in parameters.items()
     }
-    answer = reading_connection().call("query_history", query=query, parameters=plain, time_zone=time_zone())
+    connection = reading_connection()
+    given = {"query": query, "parameters": plain, "time_zone": time_zone()}
+    path = Path(connection.call_with(connection.key if key is None else key, "query_history", given)["path"])
+    if connection.is_remote:
+        with tempfile.NamedTemporaryFile(suffix=".parquet") as copy:
+            while piece := connection.call("take_result", name=path.name, start=copy.tell()):
+                copy.write(base64.b64decode(piece))
+            copy.flush()
+            yield Path(copy.name)
+        return
     try:
-        yield Path(answer["path"])
+        yield path
     finally:
-        Path(answer["path"]).unlink()
+        path.unlink()
 
 
 def first_rows(path: Path, most: int) -> tuple[pl.DataFrame, int]:

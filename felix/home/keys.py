@@ -12,8 +12,12 @@ from felix.domain.errors import FelixError
 from felix.domain.redaction import SHORTEST_SECRET
 from felix.home.paths import Home, write_private
 
-Service = Literal["anthropic", "github"]
-VARIABLES: dict[Service, str] = {"anthropic": "ANTHROPIC_API_KEY", "github": "GITHUB_TOKEN"}
+Service = Literal["anthropic", "github", "notify"]
+VARIABLES: dict[Service, str] = {
+    "anthropic": "ANTHROPIC_API_KEY",
+    "github": "GITHUB_TOKEN",
+    "notify": "FELIX_NOTIFY",
+}
 
 
 class KeyStatus(TypedDict):
@@ -70,10 +74,6 @@ def access_key(home: Home) -> str:
             if not path.exists():
                 write_private(path, secrets.token_urlsafe(24))
     return path.read_text().strip()
-
-
-def is_access_key(expected: str, offered: object) -> bool:
-    return isinstance(offered, str) and offered.isascii() and secrets.compare_digest(offered, expected)
 
 
 def every_key(home: Home) -> list[str]:

@@ -137,6 +137,8 @@ class Progress(BaseModel):
     context: dict[str, str] = {}
     feedback: str | None = None
     replies: list[str] = []
+    before_handwork: str | None = None  # The tree at which a person took over.
+    by_hand: list[str] = []
     remarks: list[Remark] = []  # Not yet learned from.
     lessons_given: dict[int, str] = {}
 

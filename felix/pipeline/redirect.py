@@ -9,10 +9,11 @@ from felix.domain.tickets import Ticket
 from felix.pipeline.handoff import SPEC
 from felix.pipeline.progress import Agent, Brief, Progress, Step, Tests
 from felix.pipeline.revisions import Cause, Remark, Revision
+from felix.proof.files import is_test
 
 # What a revision changes, and dropping it puts back.
 REVISED = {
-    *("brief", "work", "tests", "cycle", "context", "replies", "remarks"),
+    *("brief", "work", "tests", "cycle", "context", "replies", "remarks", "by_hand"),
     *("evidence", "findings", "pr_title", "pr_description", "draft_because", "stack"),
 }
 
@@ -30,6 +31,27 @@ def take_reply(progress: Progress, reply: str, about: str = "") -> None:
         gate.send_back(reply)
     if progress.step.is_after(Step.REVISE):
         progress.go_to(Step.IMPLEMENT)
+
+
+def take_handwork(
+    progress: Progress, message: str, before: str, changed: list[str], *, has_tests: bool
+) -> None:
+    """Tests that a person has changed are shown red again, where the agent's changes would be undone."""
+    tests = progress.tests
+    progress.replies.append(message)
+    progress.by_hand = sorted({*progress.by_hand, *changed})
+    progress.draft_because = progress.report = None
+    progress.grant_attempts()
+    if progress.step.is_after(Step.REVISE):
+        progress.go_to(Step.IMPLEMENT)
+    if progress.revision:
+        progress.revision.judged = progress.revision.judged or before or None
+    elif progress.step.is_after(Step.PROVE_RED):
+        if not set(tests.locked).isdisjoint(changed):
+            tests.before_writing = before
+            progress.go_to(Step.PROVE_RED)
+    elif has_tests and progress.brief and progress.brief.kind is Kind.CHANGE and any(map(is_test, changed)):
+        tests.before_writing = tests.before_writing or before
 
 
 def begin_revision(

@@ -14,6 +14,7 @@ class Cause(StrEnum):
     FIRST = "first"
     COMMENTS = "comments"
     REQUEST = "request"  # The user typed what they want.
+    BY_HAND = "by_hand"  # A person took over, and handed the worktree back.
     CI = "ci"
     CONFLICT = "conflict"
     STACK = "stack"  # A predecessor was revised or merged.

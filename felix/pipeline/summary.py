@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from felix.domain.text import some
 from felix.pipeline.hooks import has_hooks
 from felix.pipeline.job import Job
 from felix.pipeline.old_code import inline_tests_changed
@@ -54,6 +55,10 @@ def record_evidence(job: Job, trials: Sequence[Trial], verdict: Verdict, changed
             evidence.disclosures.append(
                 "Setup did not install the repository's pre-commit hooks, so none ran."
             )
+    if by_hand := job.progress.by_hand:
+        evidence.disclosures.append(
+            f"A person changed these by hand, before the checks: {some(by_hand, 20)}."
+        )
     if not job.confined:
         evidence.disclosures.append("The checks ran without a sandbox.")
     job.progress.evidence = evidence

@@ -17,3 +17,4 @@ class Access:
     network: bool
     ports: tuple[int, ...]  # Of the host's loopback.
     sockets: tuple[Path, ...]
+    listens: int | None = None  # A dev server's port.

@@ -37,15 +37,19 @@ class PortRelay:
                     if key.data is None:
                         return
                     with suppress(ConnectionError):
-                        threading.Thread(target=_carry, args=(key.data.accept()[0],), daemon=True).start()
+                        threading.Thread(target=_carry_out, args=(key.data.accept()[0],), daemon=True).start()
 
 
-def _carry(inside: socket.socket) -> None:
+def _carry_out(inside: socket.socket) -> None:
     with inside, suppress(OSError), socket.create_connection(("localhost", inside.getsockname()[1])) as host:
-        answers = threading.Thread(target=_copy, args=(host, inside), daemon=True)
-        answers.start()
-        _copy(inside, host)
-        answers.join()
+        carry(inside, host)
+
+
+def carry(client: socket.socket, server: socket.socket) -> None:
+    answers = threading.Thread(target=_copy, args=(server, client), daemon=True)
+    answers.start()
+    _copy(client, server)
+    answers.join()
 
 
 def _copy(source: socket.socket, target: socket.socket) -> None:

@@ -25,6 +25,14 @@ WHEN_WATCHED = (SHELL, "-c", 'read -r _ && exec "$@" < /dev/null', "sh")
 
 
 @dataclass(frozen=True)
+class Launch:
+    argv: Sequence[str]
+    cwd: Path
+    env: Mapping[str, str]
+    pass_fds: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
 class Completed:
     exit_code: int
     output: str
@@ -114,7 +122,7 @@ def run_process(
                 if timed_out := time.monotonic() - started > timeout:
                     break
         finally:
-            _end_group(process)
+            end_group(process)
     return Completed(
         process.returncode, without_colour(output.finish()), time.monotonic() - started, timed_out
     )
@@ -127,7 +135,7 @@ def _chunks(process: subprocess.Popen[bytes]) -> Iterator[bytes]:
         selector.register(process.stdout, selectors.EVENT_READ)
         while True:
             if ended := process.poll() is not None:
-                _end_group(process)
+                end_group(process)
             readable = selector.select(0 if ended else POLL_SECONDS)
             chunk = os.read(process.stdout.fileno(), 65_536) if readable else b""
             if ended and not chunk:
@@ -138,6 +146,6 @@ def _chunks(process: subprocess.Popen[bytes]) -> Iterator[bytes]:
             yield chunk
 
 
-def _end_group(process: subprocess.Popen[bytes]) -> None:
+def end_group(process: subprocess.Popen[bytes]) -> None:
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGKILL)

@@ -15,8 +15,9 @@ from felix.sandbox import bubblewrap, seatbelt
 from felix.sandbox.access import Access
 from felix.sandbox.environment import certificate_paths, environment, search_path
 from felix.sandbox.hints import hint
+from felix.sandbox.inbound import Inbound
 from felix.sandbox.ports import PortRelay
-from felix.sandbox.process import SHELL, Completed, run_process
+from felix.sandbox.process import SHELL, Completed, Launch, run_process
 from felix.sandbox.toolchains import credential_files, outermost, toolchain_directories
 
 BACKEND = seatbelt if sys.platform == "darwin" else bubblewrap
@@ -58,28 +59,23 @@ class Sandbox:
         setup: bool = False,
         env: Mapping[str, str] | None = None,
         shown_as: str | None = None,
+        inbound: Inbound | None = None,
     ) -> Completed:
         """Run a shell command and log it as it goes. Only `setup` has the network and may install hooks."""
         access = self._access(self.places.worktree / directory, locked, setup=setup)
-        argv = [SHELL, "-c", command]
         with ExitStack() as stack:
-            if self.grants.serial_tests and not setup:
+            if self.grants.serial_tests and not setup and not inbound:
                 stack.enter_context(taking_turns(("commands", self.places.project.root), self.stop))
-            relay = None
-            if not self._has_mounts:
-                stack.enter_context(self._private_git_in_place())
-            elif access.ports and not access.network:
-                relay = stack.enter_context(closing(PortRelay(access.ports)))
-                argv = relay.wrap(argv)
+            launch = stack.enter_context(self.launching([SHELL, "-c", command], access, env, inbound))
             self.log(EventKind.COMMAND, shown_as or command, by=by, dir=directory)
             result = run_process(
-                BACKEND.wrap(argv, access) if self.confined else argv,
-                cwd=access.cwd if access.cwd.is_dir() else self.places.worktree,
-                env=self._environment(access) | dict(env or {}),
+                launch.argv,
+                cwd=launch.cwd,
+                env=launch.env,
                 timeout=timeout,
                 stop=self.stop,
                 on_text=lambda text: self.log(EventKind.OUTPUT, text),
-                pass_fds=[relay.inside.fileno()] if relay else [],
+                pass_fds=launch.pass_fds,
             )
         if self.confined and not result.ok and (advice := hint(result.output, access, BACKEND.SYSTEM)):
             self.log(EventKind.OUTPUT, f"{advice}\n")
@@ -89,6 +85,36 @@ class Sandbox:
             EventKind.EXIT, result.ending, ok=result.ok, seconds=seconds, by=by, command=shown_as or command
         )
         return result
+
+    @contextmanager
+    def launching(
+        self,
+        argv: list[str],
+        access: Access | None = None,
+        env: Mapping[str, str] | None = None,
+        inbound: Inbound | None = None,
+    ) -> Iterator[Launch]:
+        """How to start a program in the sandbox. It must have ended before this does."""
+        access = access or self._access(self.places.worktree, (), setup=False)
+        env, descriptors = self._environment(access) | dict(env or {}), []
+        if inbound:
+            access, env = replace(access, listens=inbound.port), env | {"PORT": str(inbound.port)}
+            if inbound.is_private:
+                argv = inbound.wrap(argv, access.ports)
+                descriptors.append(inbound.inside.fileno())
+        with ExitStack() as stack:
+            if not self._has_mounts:
+                stack.enter_context(self._private_git_in_place())
+            elif access.ports and not access.network:
+                relay = stack.enter_context(closing(PortRelay(access.ports)))
+                argv = relay.wrap(argv)
+                descriptors.append(relay.inside.fileno())
+            cwd = access.cwd if access.cwd.is_dir() else self.places.worktree
+            yield Launch(BACKEND.wrap(argv, access) if self.confined else argv, cwd, env, descriptors)
+
+    @property
+    def has_own_loopback(self) -> bool:
+        return self._has_mounts and not self.grants.network
 
     @property
     def _has_mounts(self) -> bool:

@@ -45,6 +45,8 @@ def wrap(argv: list[str], access: Access) -> list[str]:
     profile = [BASE, *(f'({rule} (subpath (param "P{index}")))' for index, (_, rule) in enumerate(rules))]
     if access.network:
         profile.append(NETWORK)
+    if access.listens:
+        profile.append(f'(allow network-bind network-inbound (local ip "localhost:{access.listens}"))')
     profile += [f'(allow network-outbound (remote ip "localhost:{port}"))' for port in access.ports]
     profile += [
         f'(allow network-outbound (literal (param "S{index}")))' for index in range(len(access.sockets))

@@ -4,6 +4,7 @@ from felix.domain.settings import Settings
 from felix.store.attachments import Attachments
 from felix.store.comments import Comments
 from felix.store.database import Database
+from felix.store.deeds import Deeds
 from felix.store.events import Events
 from felix.store.history.queries import History
 from felix.store.lessons import Lessons
@@ -17,6 +18,7 @@ class Store:
         self.database = Database(path)
         self.projects = Projects(self.database)
         self.tickets = Tickets(self.database)
+        self.deeds = Deeds(self.database)
         self.runs = Runs(self.database)
         self.baselines = Baselines(self.database)
         self.attachments = Attachments(self.database)

@@ -1,6 +1,7 @@
 import time
+from collections.abc import Sequence
 
-from felix.domain.columns import Column
+from felix.domain.columns import Column, Priority
 from felix.domain.errors import FelixError
 from felix.domain.tickets import Ticket
 from felix.store.database import Database, Row
@@ -11,7 +12,12 @@ CARD_FIELDS = (
     *("paused_until", "pause_reason", "run_id", "stage", "cycle", "blocked_reason", "branch"),
     *("pr_url", "proof", "cost_usd", "review", "revising", "notice"),
     *("blocked_kind", "purpose", "parent", "spec", "plan", "after", "chain", "follows", "model", "waits_for"),
+    *("labels", "priority", "shelf", "needs", "taken_by", "dev_url"),
 )
+TEXT = "lower(array_to_string([id::TEXT, title, description] || criteria::TEXT[] || labels::TEXT[], ' '))"
+# Every word of the parameter occurs. `#7` finds that ticket alone.
+HAS_WORDS = rf"""len(list_filter(?::TEXT[], lambda word:
+    NOT if(regexp_full_match(word, '#\d+'), word = '#' || id, contains({TEXT}, word)))) = 0"""
 
 
 class Tickets:
@@ -23,43 +29,74 @@ class Tickets:
             return ticket
         raise FelixError(f"There is no ticket {ticket_id}.")
 
+    def get_all(self, ticket_ids: Sequence[int]) -> list[Ticket]:
+        if len(ticket_ids) == 1:
+            return [self.get(ticket_ids[0])]
+        found = {
+            each.id: each
+            for each in self._where("id IN (SELECT unnest(?::JSON::INT[]))", str(list(ticket_ids)))
+        }
+        return [found.get(ticket_id) or self.get(ticket_id) for ticket_id in dict.fromkeys(ticket_ids)]
+
     def next_id(self) -> int:
         return int(self._database.value("SELECT coalesce(max(id), 0) + 1 FROM tickets"))
 
-    def save(self, ticket: Ticket) -> None:
-        self._database.insert("tickets", [ticket], replace=True)
+    def save(self, *tickets: Ticket) -> None:
+        self._database.insert("tickets", tickets, replace=True)
 
     def add(self, tickets: list[Ticket]) -> None:
         self._database.insert("tickets", tickets)
-        now = time.time()
-        moves = [
-            {"ticket_id": each.id, "at": now, "source": None, "target": each.column, "actor": "user"}
-            for each in tickets
+
+    def record_moves(self, moves: list[tuple[Column | None, Ticket]], actor: str) -> None:
+        """Each ticket, with the column that it came from."""
+        shared = {"at": time.time(), "actor": actor}
+        rows = [
+            {"ticket_id": each.id, "source": source, "target": each.column, **shared}
+            for source, each in moves
         ]
-        self._database.insert("moves", moves)
+        self._database.insert("moves", rows)
 
-    def record_move(self, ticket_id: int, source: Column | None, target: Column, actor: str) -> None:
-        move = {"ticket_id": ticket_id, "at": time.time(), "source": source, "target": target, "actor": actor}
-        self._database.insert("moves", [move])
-
-    def rows(self, project: str | None, column: Column | None, *, active: bool) -> list[Row]:
+    def rows(self, *, active: bool, label: str | None, search: str, **equal: str | None) -> list[Row]:
+        """`equal` gives the values of columns. A `shelf` of None counts; any other is no condition."""
+        given = {
+            f'"{name}" IS NOT DISTINCT FROM ?': value
+            for name, value in equal.items()
+            if value or name == "shelf"
+        }
+        conditions: dict[str, object] = {
+            **given,
+            **({"list_contains(lower(labels)::JSON::TEXT[], lower(?))": label} if label else {}),
+            **({HAS_WORDS: search.lower().split()} if search.strip() else {}),
+            "(activity IS NOT NULL OR NOT ?)": active,
+        }
         return self._database.rows(
-            """SELECT * FROM tickets
-               WHERE project = coalesce(?, project) AND "column" = coalesce(?, "column")
-                 AND (activity IS NOT NULL OR NOT ?)
+            f"""SELECT * FROM tickets WHERE {" AND ".join(conditions)}
                ORDER BY list_position(?, "column"), "position", id""",
-            project,
-            column,
-            active,
+            *conditions.values(),
             [each.value for each in Column],
         )
+
+    def search(self, text: str) -> list[int]:
+        return [
+            id
+            for (id,) in self._database.execute(
+                f"SELECT id FROM tickets WHERE {HAS_WORDS}", text.lower().split()
+            )
+        ]
+
+    def labels(self) -> list[str]:
+        return [
+            label
+            for (label,) in self._database.execute("SELECT DISTINCT unnest(labels::TEXT[]) FROM tickets")
+        ]
 
     def cards(self) -> list[Row]:
         return self._database.rows(f"SELECT {', '.join(f'tickets.{f}' for f in CARD_FIELDS)} FROM tickets")
 
     def active(self) -> list[Ticket]:
-        """Running, queued and paused tickets, in the order in which they were started."""
-        return self._where("activity IS NOT NULL ORDER BY queued_at, id")
+        """Running, queued and paused tickets, by priority and then by when they were started."""
+        ranks = [each.value for each in Priority]
+        return self._where(f"activity IS NOT NULL ORDER BY list_position({ranks}, priority), queued_at, id")
 
     def under_review(self) -> list[Ticket]:
         """A card in Done still counts while another is built on it."""
@@ -74,12 +111,16 @@ class Tickets:
         return self._where("""json_array_length("after") > 0 OR chain IS NOT NULL""")
 
     def by_source(self, project: str) -> dict[str, int]:
-        sql = 'SELECT "source", id FROM tickets WHERE project = ? AND "source" IS NOT NULL'
-        return dict(self._database.execute(sql, project))
+        sql = (
+            'SELECT "source", id FROM tickets WHERE project = ? AND "source" IS NOT NULL AND shelf IS '
+            "DISTINCT FROM ?"
+        )
+        return dict(self._database.execute(sql, project, "deleted"))
 
     def titles(self, project: str) -> dict[int, str]:
         """Newest first."""
-        sql = "SELECT id, title FROM tickets WHERE project = ? AND purpose = 'build' ORDER BY id DESC"
+        sql = """SELECT id, title FROM tickets WHERE project = ? AND purpose = 'build'
+                 AND shelf IS DISTINCT FROM 'deleted' ORDER BY id DESC"""
         return dict(self._database.execute(sql, project))
 
     def count_open(self, project: str) -> int:
@@ -89,6 +130,10 @@ class Tickets:
 
     def with_worktree(self) -> list[Ticket]:
         return self._where("worktree IS NOT NULL")
+
+    def left_over(self) -> list[Ticket]:
+        """Those that name a run or a server which ended with the last process."""
+        return self._where("activity = 'running' OR dev_url IS NOT NULL")
 
     def count_in(self, project: str) -> int:
         return int(self._database.value("SELECT count(*) FROM tickets WHERE project = ?", project))

@@ -113,9 +113,9 @@ def sql_intro() -> marimo.Html:
     return styled(part("heading", "Your own question"), part("quiet", views))
 
 
-def sql_result(query: str | None) -> marimo.Html:
+def sql_result(query: str | None, key: str) -> marimo.Html:
     try:
-        with frames.result_file(query or EXAMPLE, {}) as path:
+        with frames.result_file(query or EXAMPLE, {}, key) as path:
             rows, total = frames.first_rows(path, SHOWN_ROWS)
     except FelixError as error:
         return styled(part("problem", str(error)))

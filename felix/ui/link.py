@@ -1,23 +1,57 @@
 """The link that unlocks the board. The key follows `#`, so it reaches no server log."""
 
+import ipaddress
 import secrets
 import sys
+from socket import AF_INET
+from typing import NamedTuple
 
 import marimo
 import psutil
 
 from felix.home.keys import access_key
 from felix.home.paths import Home
+from felix.server.guard import LOOPBACK
+
+TAILSCALE = ipaddress.ip_network("100.64.0.0/10")
+VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "bridge")
 
 _announced: set[int] = set()
 _unused_codes: set[str] = set()
 
 
+class Links(NamedTuple):
+    here: str
+    phone: str | None  # Only if the board can be reached from elsewhere.
+
+
+def links_to(home: Home, host: str, port: int, url: str | None) -> Links:
+    outside = _outside_address() if host == "0.0.0.0" else None if host in (*LOOPBACK, "::") else host
+    origin = url or (outside and _origin(outside, port))
+    return Links(unlock_link(home, host, port), origin and f"{origin}/mobile#key={access_key(home)}")
+
+
 def unlock_link(home: Home, host: str, port: int) -> str:
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    link = f"http://{f'[{host}]' if ':' in host else host}:{port}/#key={access_key(home)}"
     _announced.add(port)
-    return link
+    return f"{_origin(host, port)}/#key={access_key(home)}"
+
+
+def _origin(host: str, port: int) -> str:
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+
+def _outside_address() -> str | None:
+    """The local network's before Tailscale's, and no container's."""
+    states = psutil.net_if_stats()
+    found = [
+        ipaddress.ip_address(each.address)
+        for name, addresses in psutil.net_if_addrs().items()
+        for each in addresses
+        if each.family == AF_INET and name in states and states[name].isup and not name.startswith(VIRTUAL)
+    ]
+    usable = [each for each in found if not each.is_loopback and not each.is_link_local]
+    return next((str(each) for each in sorted(usable, key=TAILSCALE.__contains__)), None)
 
 
 def single_use(link: str) -> str:

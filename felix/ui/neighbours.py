@@ -19,15 +19,15 @@ def notebook_address(name: str) -> str | None:
     return f"/{name}/" if serves_all.is_set() else None
 
 
-def unlocking_address(name: str, query: str) -> str:
+def served_address(name: str, query: str) -> str:
     """Where this server has no such page, a second one is started, which ends with this process."""
     if address := notebook_address(name):
         return f"{address}?{query}"
     with _starting:
         if not _helper or _helper[-1][0].poll() is not None:
             _helper.append(_start_helper())
-        origin, _, key = _helper[-1][1].partition("/#")
-    return f"{origin}/{name}/?{query}#{key}"
+        origin = _helper[-1][1].partition("/#")[0]  # The rest is the owner's key. A page brings its own.
+    return f"{origin}/{name}/?{query}"
 
 
 def _start_helper() -> tuple[subprocess.Popen[str], str]:

@@ -1,16 +1,15 @@
-"""What a page may ask for beyond the engine's own commands, because it comes from the layers above it."""
+"""What any key may ask of a page's server beyond the table, because it comes from the layers above it."""
 
-import subprocess
-import sys
 from collections.abc import Callable
-from datetime import date
+from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlencode
 
 from pydantic import validate_call
 
-from felix.domain.errors import FelixError
-from felix.ui.neighbours import unlocking_address
+from felix.ui.neighbours import served_address
+
+STATIC = Path(__file__).parent / "static"
 
 
 @validate_call
@@ -22,27 +21,15 @@ def timeline(ticket: int, run: int | None = None) -> object:
 
 @validate_call
 def notebook_link(name: Literal["run", "history"], query: dict[str, str | int]) -> str:
-    return unlocking_address(name, urlencode(query))
+    return served_address(name, urlencode(query))
 
 
 @validate_call
-def report(
-    project: str | None = None,
-    since: date | None = None,
-    until: date | None = None,
-    ticket: int | None = None,
-) -> str:
-    """In a process of its own, so that the board does not keep the chart renderer's memory."""
-    given = {"project": project, "since": since, "until": until, "ticket": ticket}
-    options = [f"--{name}={value}" for name, value in given.items() if value is not None]
-    made = subprocess.run(
-        [sys.executable, "-P", "-m", "felix", "report", "-o", "-", *options], capture_output=True, check=False
-    )
-    if made.returncode:
-        raise FelixError(made.stderr.decode(errors="replace").strip().removeprefix("Error: "))
-    return made.stdout.decode()
+def bundle(name: Literal["terminal.js", "terminal.css"]) -> str:
+    """Code that few visits need, which a page loads only then."""
+    return (STATIC / name).read_text(encoding="utf-8")
 
 
 PAGE_COMMANDS: dict[str, Callable[..., Any]] = {
-    each.__name__: each for each in (timeline, notebook_link, report)
+    each.__name__: each for each in (timeline, notebook_link, bundle)
 }

@@ -1,4 +1,4 @@
-"""`felix board`: start the engine, then serve the notebooks."""
+"""`felix board` and `felix serve`: start the engine, then serve the notebooks, `/mobile` and the API."""
 
 import errno
 import socket
@@ -9,12 +9,18 @@ from typing import Any
 
 import marimo
 import uvicorn
+from starlette.routing import Match, Router
+from starlette.types import ASGIApp, Receive, Scope, Send
 
+from felix.client.connection import Connection
 from felix.client.shared import board_connection
 from felix.domain.errors import FelixError
+from felix.home.people import People
 from felix.home.shipped import shipped
+from felix.server.api import api_routes
 from felix.server.guard import LOOPBACK, SameSiteOnly
-from felix.ui.link import single_use, unlock_link
+from felix.ui.link import Links, links_to, single_use
+from felix.ui.mobile import mobile_routes
 from felix.ui.neighbours import SERVED, serves_all
 
 DEFAULT_PORT = 2727
@@ -23,13 +29,15 @@ PORTS_TRIED = 20
 
 
 class _BoardServer(uvicorn.Server):
-    def __init__(self, *, any_host: bool) -> None:
+    def __init__(self, connection: Connection, *, any_host: bool, url: str | None) -> None:
         builder = marimo.create_asgi_app(quiet=True, session_ttl=CLOSED_TAB_SECONDS)
         self._sessions: list[Any] = []
         for path, name in (*((f"/{name}", name) for name in SERVED), ("", "board")):
             builder = builder.with_app(path=path, root=str(shipped(f"{name}.py")), middleware=[self._note])
         serves_all.set()
-        guarded = SameSiteOnly(builder.build(), any_host=any_host)
+        api = api_routes(People(connection.home), connection.call_with)
+        own = Router([*api, *mobile_routes(connection)], redirect_slashes=False)
+        guarded = SameSiteOnly(_routing(own, builder.build()), any_host=any_host, url=url)
         super().__init__(uvicorn.Config(guarded, log_level="critical", timeout_graceful_shutdown=1))
 
     def _note(self, app: Any) -> Any:
@@ -43,13 +51,39 @@ class _BoardServer(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-def serve_board(host: str, port: int | None, *, headless: bool, on_serving: Callable[[str], None]) -> None:
+def _routing(own: Router, notebooks: ASGIApp) -> ASGIApp:
+    """marimo has addresses under /api too, so only a whole match is Felix's."""
+
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        is_own = scope["type"] != "lifespan" and any(
+            each.matches(scope)[0] is Match.FULL for each in own.routes
+        )
+        await (own if is_own else notebooks)(scope, receive, send)
+
+    return app
+
+
+def serve_board(
+    host: str,
+    port: int | None,
+    *,
+    url: str | None = None,
+    headless: bool,
+    on_serving: Callable[[Links], None],
+) -> None:
+    """`url` is remembered."""
     with _listen(host, port) as listener, board_connection() as connection:
-        server = _BoardServer(any_host=host not in LOOPBACK)
-        link = unlock_link(connection.home, host, listener.getsockname()[1])
-        on_serving(link)
+        status = (
+            connection.call("edit_settings", changes={"url": url or None})
+            if url is not None
+            else connection.call("status")
+        )
+        url = status["settings"]["url"]
+        server = _BoardServer(connection, any_host=host not in LOOPBACK, url=url)
+        links = links_to(connection.home, host, listener.getsockname()[1], url)
+        on_serving(links)
         if not headless:
-            threading.Thread(target=webbrowser.open, args=(single_use(link),), daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=(single_use(links.here),), daemon=True).start()
         server.run([listener])
 
 

@@ -94,10 +94,10 @@ def test_the_doctor_gives_each_fault_its_remedy(quiet_world):
 
 FILLS_THE_DISK = """
 import os, pathlib, shutil, felix
-from felix.client.connection import Connection, Role
+from felix.client.connection import Connection, Duty
 from felix.home.paths import Home
 
-with Connection(Home.locate(), Role.BOARD) as board:
+with Connection(Home.locate(), Duty.BOARD) as board:
     board.call("add_project", name="calc", source=os.environ["SOURCE"], setup="")
     ballast = pathlib.Path(os.environ["FELIX_HOME"], "ballast")
     ballast.write_bytes(bytes(shutil.disk_usage(ballast.parent).free - 1_000_000))

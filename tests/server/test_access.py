@@ -1,7 +1,5 @@
-import http.client
 import json
 import stat
-from contextlib import closing
 from urllib.parse import urlsplit
 
 import pytest
@@ -11,15 +9,7 @@ from websockets.sync.client import connect
 from felix.engine.commands.table import COMMANDS
 from felix.home.keys import access_key
 from felix.home.ownership import Ownership
-
-
-def send(port, method, path, body=None, **headers):
-    with closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
-        connection.request(
-            method, path, body, {name.replace("_", "-"): value for name, value in headers.items()}
-        )
-        response = connection.getresponse()
-        return response.status, response.read().decode()
+from tests.support.http import send
 
 
 @pytest.fixture

@@ -64,6 +64,8 @@ def test_a_database_of_each_schema_version_opens_whole(quiet_world, version):
         ("Fix add", "dev_complete"),
         ("Never passes", "blocked"),
     ]
+    assert [ticket["needs"] for ticket in world.call("list_tickets")] == [None, "review", "block"]
+    assert [each["actor"] for each in world.call("list_deeds", id=1)][:3] == ["owner", "owner", "felix"]
     assert world.show(1)["evidence"]["rows"][0]["before"] == "failed"
     assert (world.events(1)[-1]["kind"], world.events(2)[-1]["kind"]) == ("published", "blocked")
     assert world.call("list_projects")[0]["grants"]["ports"] == [5432]

@@ -3,6 +3,7 @@
 import os
 import shutil
 from contextlib import contextmanager
+from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
@@ -14,6 +15,14 @@ FLAGS = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ]
 
+AXE = Path(__file__).parents[1] / "standins/node_modules/axe-core/axe.min.js"
+PHONE = {
+    "viewport": {"width": 390, "height": 780},
+    "has_touch": True,
+    "is_mobile": True,
+    "device_scale_factor": 2,
+}
+
 expect.set_options(timeout=40_000)
 
 
@@ -21,10 +30,19 @@ expect.set_options(timeout=40_000)
 def chromium(**options):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=SYSTEM_CHROMIUM, args=FLAGS)
-        context = browser.new_context(viewport={"width": 1440, "height": 860}, **options)
-        context.set_default_timeout(60_000)
-        yield context
+        yield _profile(browser, options)
         browser.close()
+
+
+def another_profile(context, **options):
+    """Another person's browser, with storage of its own."""
+    return _profile(context.browser, options)
+
+
+def _profile(browser, options):
+    context = browser.new_context(**{"viewport": {"width": 1440, "height": 860}} | options)
+    context.set_default_timeout(60_000)
+    return context
 
 
 class Tab:
@@ -67,6 +85,25 @@ class Tab:
         landed = f'+ [data-ticket="{above}"]' if above else ""
         self.page.locator(f'[data-column="{column}"] .placeholder {landed}').wait_for()
         self.page.mouse.up()
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def audit(self, name):
+        """axe-core finds nothing serious, in light or dark."""
+        if not self.page.evaluate("'axe' in window"):
+            self.page.evaluate(AXE.read_text())
+        for scheme in ("dark", "light"):
+            self.page.emulate_media(color_scheme=scheme)
+            found = [
+                (rule["id"], node["html"][:160], node["failureSummary"][:300])
+                for rule in self.page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
+                if rule["impact"] in ("serious", "critical")
+                for node in rule["nodes"]
+            ]
+            self.photograph(f"{name}-{scheme}")
+            assert found == [], (name, scheme)
 
     def photograph(self, name):
         if SCREENSHOTS:

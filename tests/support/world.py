@@ -14,7 +14,7 @@ from pathlib import Path
 
 import psutil
 
-from felix.client.connection import Connection, Role
+from felix.client.connection import Connection, Duty
 from felix.demo.model import KEY, ScriptedModel
 from felix.domain.text import without_colour
 from felix.home.paths import Home
@@ -95,7 +95,7 @@ class World(ExitStack):
 
     def start_engine(self):
         """Own the database in this process, as a board would."""
-        self.connection = self.enter_context(Connection(self.home, Role.BOARD))
+        self.connection = self.enter_context(Connection(self.home, Duty.BOARD))
 
     def checkout(self, files=CALC, name="calc", branch="main"):
         path = self.user_home / "code" / name

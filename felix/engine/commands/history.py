@@ -1,13 +1,21 @@
+import base64
+import os
+import subprocess
+import sys
 import time
 import uuid
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field
 
+from felix.domain.errors import FelixError
+from felix.domain.tickets import TicketId
 from felix.engine.engine import Engine
 
 UNCLAIMED_SECONDS = 3600
+PIECE_BYTES = 4_000_000
 
 
 def query_history(
@@ -30,3 +38,42 @@ def query_history(
         path.unlink(missing_ok=True)
         raise
     return {"path": path}
+
+
+def take_result(
+    engine: Engine,
+    name: Annotated[str, Field(pattern=r"^\d+-[0-9a-f]+\.parquet$")],
+    start: Annotated[int, Field(ge=0, lt=2**62)] = 0,
+) -> str:
+    """A piece of a query's file in base64, for a remote caller. An empty one ends and deletes it."""
+    with (path := engine.home.file("results") / name).open("rb") as file:
+        file.seek(start)
+        piece = file.read(PIECE_BYTES)
+    if not piece:
+        path.unlink()
+    return base64.b64encode(piece).decode()
+
+
+def make_report(
+    engine: Engine,
+    project: str | None = None,
+    since: date | None = None,
+    until: date | None = None,
+    ticket: TicketId | None = None,
+) -> str:
+    """A project's report for a period, or one ticket's record, as a page of HTML."""
+    given = {"project": project, "since": since, "until": until, "ticket": ticket}
+    options = [f"--{name}={value}" for name, value in given.items() if value is not None]
+    if not engine.scheduler.is_started:
+        raise FelixError("Only a running board writes a report on request. Start it first.")
+    # In a process of its own, so that the board does not keep the chart renderer's memory.
+    made = subprocess.run(
+        [sys.executable, "-P", "-m", "felix", "report", "-o", "-", *options],
+        env=os.environ | {"FELIX_URL": "", "FELIX_TOKEN": ""},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        check=False,
+    )
+    if made.returncode:
+        raise FelixError(made.stderr.decode(errors="replace").strip().removeprefix("Error: "))
+    return made.stdout.decode()

@@ -1,12 +1,14 @@
 """Moving cards, and the ways on from Blocked."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from felix.domain.columns import Column, Kind, why_not_move
 from felix.domain.errors import FelixError
 from felix.domain.events import EventKind
 from felix.domain.review import PullState
-from felix.domain.tickets import Activity, Proof, Reply, Ticket, TicketId
+from felix.domain.tickets import Activity, ManyIds, Proof, Reply, Ticket, TicketId
 from felix.engine.commands.review import revise_ticket
 from felix.engine.engine import Engine
 from felix.engine.steering import at_rest, editing_run, follow, redraft_if_gated, refuse_if_spent, tidied
@@ -19,16 +21,29 @@ def move_ticket(engine: Engine, id: TicketId, column: Column, before: TicketId |
     with engine.board.lock:
         position = _position(engine, column, before)
         with engine.board.editing(id) as ticket:
-            if refusal := why_not_move(ticket.column, column):
-                raise FelixError(refusal)
-            if column is Column.IN_PROGRESS:
-                refuse_if_spent(ticket)
+            _require_legal(ticket, column)
             if position is not None or ticket.column is not column:
                 engine.board.place(ticket, column, position)
         follow(engine, ticket)
         if column is not Column.DONE:
             return engine.store.tickets.get(id)  # Before a slot takes it, and after it has been told to wait.
     return tidied(engine, ticket)
+
+
+def move_tickets(engine: Engine, ids: ManyIds, column: Column) -> list[Ticket]:
+    """Move all of them, in this order, or none."""
+    with engine.board.lock:
+        with engine.board.editing_all(ids) as tickets:
+            moved = [ticket for ticket in tickets if ticket.column is not column]
+            for ticket in moved:
+                _require_legal(ticket, column, named=True)
+            if moved and column is Column.IN_REVIEW:
+                raise FelixError("Each card reads its own comments, so move them to In Review one at a time.")
+            engine.board.place_all(moved, column)
+        follow(engine, *moved)
+    return [
+        tidied(engine, ticket) if ticket.run_id and column is Column.DONE else ticket for ticket in tickets
+    ]
 
 
 def start_ticket(engine: Engine, id: TicketId, only_if_in_progress: bool = False) -> Ticket:
@@ -63,12 +78,23 @@ def pause_ticket(engine: Engine, id: TicketId) -> Ticket:
 
 def cancel_ticket(engine: Engine, id: TicketId) -> Ticket:
     """A cancelled card rests in Done, from where it can be moved back."""
+    with cancelling(engine, [id]) as (ticket,):
+        ticket.cancelled = not ticket.is_merged
+    return engine.store.tickets.get(id)
+
+
+@contextmanager
+def cancelling(engine: Engine, ids: list[int]) -> Iterator[list[Ticket]]:
+    """Those that are not in Done are cancelled. All may be edited further within this."""
     with engine.board.lock:
-        with engine.board.editing(id) as ticket:
-            engine.board.place(ticket, Column.DONE)
-            ticket.cancelled = not ticket.is_merged
-        follow(engine, ticket)
-    return tidied(engine, ticket)
+        with engine.board.editing_all(ids) as tickets:
+            unfinished = [ticket for ticket in tickets if ticket.column is not Column.DONE]
+            engine.board.place_all(unfinished, Column.DONE)
+            for ticket in unfinished:
+                ticket.cancelled = not ticket.is_merged
+            yield tickets
+        follow(engine, *tickets)
+    tickets[:] = [tidied(engine, ticket) if ticket.run_id else ticket for ticket in tickets]
 
 
 def resume_ticket(engine: Engine, id: TicketId, reply: Reply = "", kind: Kind | None = None) -> Ticket:
@@ -77,7 +103,7 @@ def resume_ticket(engine: Engine, id: TicketId, reply: Reply = "", kind: Kind | 
 
     with engine.board.lock:
         ticket = engine.store.tickets.get(id)
-        if not reply and not kind and ticket.activity is Activity.PAUSED:
+        if not reply and not kind and ticket.activity is Activity.PAUSED and not ticket.taken_by:
             return end_pause(engine, id)
     if reply and not kind and ticket.proof not in (None, Proof.STALE) and not ticket.activity:
         return revise_ticket(engine, id, reply)
@@ -167,6 +193,13 @@ def _warn_those_merged_into(engine: Engine, abandoned: Ticket) -> None:
                     f"Its work is only on {abandoned.branch}, since #{abandoned.id} was started over. "
                     "Start this one over too."
                 )
+
+
+def _require_legal(ticket: Ticket, column: Column, *, named: bool = False) -> None:
+    if refusal := why_not_move(ticket.column, column):
+        raise FelixError(f"#{ticket.id}: {refusal}" if named else refusal)
+    if column is Column.IN_PROGRESS:
+        refuse_if_spent(ticket)
 
 
 def _position(engine: Engine, column: Column, before: int | None) -> float | None:

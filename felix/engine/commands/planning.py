@@ -187,6 +187,8 @@ def start_tickets(engine: Engine, ids: TicketIds) -> list[Ticket]:
 def require_sound(engine: Engine, changed: list[Ticket]) -> None:
     for ticket in changed:
         for other in map(engine.store.tickets.get, ticket.predecessors):
+            if other.shelf == "deleted":
+                raise FelixError(f"#{other.id} is deleted, so nothing can wait for it.")
             if other.project != ticket.project:
                 raise FelixError(
                     f"#{other.id} belongs to {other.project}, and a ticket builds only on its own project's."

@@ -19,6 +19,7 @@ def add_project(
     github: GitHubSlug | None = None,
     grants: Grants | None = None,
     policy: Policy | None = None,
+    dev: str | None = None,
 ) -> dict[str, Any]:
     """Clone it, with progress on the feed. Setup and checks are detected unless they are given."""
     from felix.engine.cloning import clone_project, shared_config
@@ -28,7 +29,7 @@ def add_project(
     project = clone_project(
         engine, name, source, branch=branch or None, setup=setup, checks=checks, github=github
     )
-    project.grants, project.policy = grants, policy or Policy()
+    project.grants, project.policy, project.dev = grants, policy or Policy(), dev or ""
     project.own = [name for name, given in {"setup": setup, "checks": checks}.items() if given is not None]
     project.own += sorted(project.policy.model_fields_set)
     notes = []
@@ -61,6 +62,7 @@ def edit_project(
     checks: list[Check] | None = None,
     grants: Grants | None = None,
     policy: Policy | None = None,
+    dev: str | None = None,
     use_shared: bool = False,
 ) -> Project:
     """A running ticket keeps the commands that it started with. Of `policy`, what is given changes.
@@ -79,6 +81,7 @@ def edit_project(
     given = {
         "branch": branch,
         "setup": setup,
+        "dev": dev,
         "checks": checks,
         "grants": grants and _usable(engine, grants, engine.store.projects.get(name).source),
     }

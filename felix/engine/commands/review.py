@@ -9,6 +9,8 @@ from pydantic import Field
 from felix.domain.errors import FelixError
 from felix.domain.review import Comment, MergeMethod, Origin
 from felix.domain.tickets import CommentText, Description, Reply, Ticket, TicketId, Title
+from felix.engine.acting import caller
+from felix.engine.commands.people import signature
 from felix.engine.engine import Engine
 from felix.engine.review.comments import changing_comments, sync_comments
 from felix.engine.steering import at_rest
@@ -104,7 +106,7 @@ def merge_ticket(
         if (doubts := ticket.doubts) and not anyway:
             raise FelixError(f"Not merged, because {'; '.join(doubts)}. You can merge it anyway.")
         merge(engine, ticket, review, method)
-    return note_merged(engine, id, "user")
+    return note_merged(engine, id, caller().name)
 
 
 def list_comments(engine: Engine, id: TicketId, fetch: bool = False) -> list[dict[str, Any]]:
@@ -134,7 +136,7 @@ def add_comment(
         id=comment_id,
         thread=comment_id,
         origin=Origin.BOARD,
-        author="you",
+        author=signature(engine),
         body=engine.redact(body),
         can_write=True,
     )

@@ -3,9 +3,12 @@ from typing import Annotated, Any
 from pydantic import AfterValidator
 
 from felix.domain.errors import FelixError
+from felix.domain.people import Role
 from felix.domain.settings import Settings
+from felix.engine.acting import caller
 from felix.engine.commands.moves import end_pause
 from felix.engine.engine import Engine
+from felix.engine.notifying import send
 from felix.home.keys import VARIABLES, Service
 
 
@@ -17,10 +20,22 @@ def _key(text: str) -> str:
 
 
 def status(engine: Engine) -> dict[str, Any]:
+    """The settings, and which keys are in use. Only an admin is told how a key ends."""
+    shared = shared_status(engine)
+    is_admin = caller().is_at_least(Role.ADMIN)
+    return (
+        shared | {"keys": {service: engine.keys.status(service) for service in VARIABLES}}
+        if is_admin
+        else shared
+    )
+
+
+def shared_status(engine: Engine) -> dict[str, Any]:
     return {
-        "keys": {service: engine.keys.status(service) for service in VARIABLES},
+        "keys": {service: engine.keys.status(service) | {"ends_with": ""} for service in VARIABLES},
         "settings": engine.store.settings().model_dump(),
         "sandbox_problem": engine.sandbox_problem(),
+        "notify_problem": engine.notifier.problem,
         "queue_paused_until": engine.scheduler.held_until or None,
         "data": str(engine.home.data),
     }
@@ -32,6 +47,9 @@ def set_key(engine: Engine, service: Service, key: Annotated[str, AfterValidator
         from felix.agents.anthropic_key import check_key
 
         check_key(key)
+    elif service == "notify":
+        send(key, "Felix", "Felix will write here when a ticket needs you.")
+        engine.notifier.problem = None
     else:
         from felix.github.access import check_token
 
@@ -77,6 +95,5 @@ def edit_settings(engine: Engine, changes: Settings) -> dict[str, Any]:
 
 
 def publish_status(engine: Engine) -> dict[str, Any]:
-    current = status(engine)
-    engine.feed.publish("status", status=current)
-    return current
+    engine.feed.publish("status", status=shared_status(engine))
+    return status(engine)

@@ -2,11 +2,14 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from felix.domain.columns import Column, Kind
+from felix.domain.columns import Column, Kind, Priority
 from felix.domain.errors import FelixError
 from felix.domain.models import ModelName, StageModels
+from felix.domain.people import FELIX
 from felix.domain.stops import way_on
-from felix.domain.tickets import Activity, Criteria, Description, Proof, Ticket, TicketId, Title
+from felix.domain.tickets import Activity, Criteria, Description, Need, Proof, Shelf, Ticket, TicketId, Title
+from felix.engine.acting import caller
+from felix.engine.commands.organising import Labels, SearchText, spelled
 from felix.engine.commands.planning import TicketIds, require_sound
 from felix.engine.engine import Engine
 from felix.engine.steering import redraft_if_gated
@@ -28,8 +31,10 @@ def add_ticket(
     autopilot: bool | None = None,
     model: ModelName | None = None,
     stage_models: StageModels | None = None,
+    labels: Labels | None = None,
+    priority: Priority = Priority.NORMAL,
 ) -> Ticket:
-    """`base` is the branch that it starts from and merges into, if not the project's."""
+    """Write a ticket. `base` is the branch that it starts from and merges into, if not the project's."""
     if base:
         from felix.engine.cloning import require_branch
 
@@ -43,6 +48,7 @@ def add_ticket(
             list(dict.fromkeys(after or [])),
             dict((stage_models or {}).items()),
         )
+        ticket.labels, ticket.priority = spelled(engine, labels or []), priority
         if ticket.after:
             require_sound(engine, [ticket])
         engine.board.add([ticket], Column(column))
@@ -78,7 +84,7 @@ def edit_ticket(
     kind: Kind | None = None,
     revision: int | None = None,
 ) -> Ticket:
-    """`revision` is the one that the editor started from, so that no other edit is overwritten unseen."""
+    """`revision` is the one that you started from. Replacing what another person wrote needs it."""
     text = engine.redact.within({"title": title, "description": description, "criteria": criteria})
     with engine.board.editing(id) as ticket:
         changes = {
@@ -89,7 +95,16 @@ def edit_ticket(
         if changes and ticket.activity is Activity.RUNNING:
             raise FelixError(f"Ticket {id} is running. Pause or stop it first; its work is kept.")
         if changes and revision not in (None, ticket.revision):
-            raise FelixError(f"Ticket {id} was edited elsewhere meanwhile. Save again to replace that edit.")
+            raise FelixError(
+                f"Ticket {id} was edited elsewhere meanwhile. Read that edit before you replace it."
+            )
+        for name, editor in engine.store.deeds.last_editors(id).items() if revision is None else ():
+            if name in changes and editor not in (caller().name, FELIX.name):
+                raise FelixError(
+                    f"{editor} last changed the {name} of ticket {id}. Read it, and to replace it, "
+                    "say that you "
+                    f"start from revision {ticket.revision}."
+                )
         promised = ticket.goals, ticket.kind
         for name, value in changes.items():
             setattr(ticket, name, value)
@@ -100,10 +115,27 @@ def edit_ticket(
 
 
 def list_tickets(
-    engine: Engine, project: str | None = None, column: Column | None = None, active: bool = False
+    engine: Engine,
+    project: str | None = None,
+    column: Column | None = None,
+    active: bool = False,
+    label: str | None = None,
+    priority: Priority | None = None,
+    search: SearchText = "",
+    needs: Need | None = None,
+    shelf: Shelf | None = None,
 ) -> list[Row]:
+    """In the board's order. Archived and deleted tickets are listed only by their `shelf`."""
+    project = project and engine.store.projects.get(project).name
     return engine.store.tickets.rows(
-        project and engine.store.projects.get(project).name, column, active=active
+        project=project,
+        column=column,
+        priority=priority,
+        needs=needs,
+        shelf=shelf,
+        active=active,
+        label=label,
+        search=search,
     )
 
 

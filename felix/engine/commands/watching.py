@@ -6,7 +6,7 @@ from pydantic import Field
 
 from felix.domain.events import EventFilter, EventId
 from felix.domain.tickets import TicketId
-from felix.engine.commands.settings import status
+from felix.engine.commands.settings import shared_status
 from felix.engine.engine import Engine
 from felix.store.database import Row
 
@@ -19,7 +19,7 @@ def snapshot(engine: Engine) -> dict[str, Any]:
             "number": engine.feed.number,
             "cards": engine.store.tickets.cards(),
             "projects": engine.store.projects.all(),
-            "status": status(engine),
+            "status": shared_status(engine),
         }
 
 

@@ -60,7 +60,7 @@ def note_merged(engine: "Engine", ticket_id: int, actor: str) -> Ticket:
     # A branch on GitHub stays, because deleting it would close the pull requests that are based on it.
     project = engine.store.projects.get(ticket.project)
     # Commits that someone added to it may not have been merged.
-    is_spent = actor == "user" or review.head == review.proven
+    is_spent = actor != "felix" or review.head == review.proven
     if review.state is PullState.BRANCH and project.local and ticket.branch and is_spent:
         remove_branch(clone_of(engine, project), upstream_of(project, None), ticket.branch, review.head)
     engine.watcher.wake()  # The base has moved under the other branches.

@@ -1,5 +1,6 @@
 """Begin a revision, at a person's word or by a project's policy, or drop one."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from felix.domain.columns import Column
@@ -30,30 +31,37 @@ def revise_for_comments(engine: "Engine", ticket_id: int) -> Ticket:
 
 
 def start_revision(
-    engine: "Engine", ticket_id: int, cause: Cause, request: str | None = None, actor: str = "user"
+    engine: "Engine", ticket_id: int, cause: Cause, request: str | None = None, actor: str | None = None
 ) -> Ticket:
     with at_rest(engine, ticket_id), editing_run(engine, ticket_id, actor) as (ticket, progress):
-        review = _revisable(ticket, progress)
-        if actor == "felix" and ticket.column is not Column.DEV_COMPLETE:
-            return ticket
-        with changing_comments(engine, ticket) as comments:
-            threads = waiting_threads(comments.values()) if cause is Cause.COMMENTS else []
-            if cause is Cause.COMMENTS and not threads:
-                ticket.notice = _nothing_to_do(review)
-                return ticket
-            revision = redirect.begin_revision(progress, cause, threads, request)
-            for comment_id in (each for thread in threads for each in thread.new):
-                comments[comment_id].taken_in = revision.number
-        assert ticket.review is not None
-        seen_on = review.head if cause is Cause.CI else review.ci_seen_on
-        ticket.review = ticket.review.model_copy(update={"ci_seen_on": seen_on, "hands_off": False})
-        ticket.revising, ticket.stage, ticket.cycle = True, progress.stage, 0
-        engine.board.enqueue(ticket)
-        text = f"Revision {revision.number}: {_purpose(cause, review, threads)}"
-        engine.journal.add(ticket, EventKind.REVISION, text, number=revision.number, cause=cause)
-        if request:
-            engine.journal.add(ticket, EventKind.REPLY, request)
+        _revisable(ticket, progress)
+        if actor != "felix" or ticket.column is Column.DEV_COMPLETE:
+            begin_revision(engine, ticket, progress, cause, request)
     return ticket
+
+
+def begin_revision(
+    engine: "Engine", ticket: Ticket, progress: Progress, cause: Cause, request: str | None = None
+) -> None:
+    """For a ticket and checkpoint that are being edited."""
+    review = _revisable(ticket, progress)
+    with changing_comments(engine, ticket) as comments:
+        threads = waiting_threads(comments.values()) if cause is Cause.COMMENTS else []
+        if cause is Cause.COMMENTS and not threads:
+            ticket.notice = _nothing_to_do(review)
+            return
+        revision = redirect.begin_revision(progress, cause, threads, request)
+        for comment_id in (each for thread in threads for each in thread.new):
+            comments[comment_id].taken_in = revision.number
+    assert ticket.review is not None
+    seen_on = review.head if cause is Cause.CI else review.ci_seen_on
+    ticket.review = ticket.review.model_copy(update={"ci_seen_on": seen_on, "hands_off": False})
+    ticket.revising, ticket.stage, ticket.cycle = True, progress.stage, 0
+    engine.board.enqueue(ticket)
+    text = f"Revision {revision.number}: {_purpose(cause, review, threads)}"
+    engine.journal.add(ticket, EventKind.REVISION, text, number=revision.number, cause=cause)
+    if request:
+        engine.journal.add(ticket, EventKind.REPLY, request)
 
 
 def react(engine: "Engine", ticket_id: int, project: Project) -> None:
@@ -64,6 +72,7 @@ def react(engine: "Engine", ticket_id: int, project: Project) -> None:
         or ticket.proof is Proof.STALE
         or not review
         or review.hands_off
+        or ticket.taken_by
     ):
         return
     stack = stack_of(ticket, lookup, project.branch) if ticket.predecessors else None
@@ -104,6 +113,12 @@ def drop_revision(engine: "Engine", ticket_id: int) -> Ticket:
     return ticket
 
 
+def is_revisable(ticket: Ticket, progress: Progress) -> bool:
+    with suppress(FelixError):
+        return bool(_revisable(ticket, progress))
+    return False
+
+
 def _revisable(ticket: Ticket, progress: Progress) -> Review:
     if ticket.review is None or progress.step is not Step.FINISHED or ticket.activity:
         raise FelixError(f"Ticket {ticket.id} is not finished, so there is nothing to revise yet.")
@@ -139,6 +154,7 @@ def _purpose(cause: Cause, review: Review, threads: list[Thread]) -> str:
     return {
         Cause.COMMENTS: f"{count(sum(len(thread.new) for thread in threads), 'comment')} to address.",
         Cause.STACK: "what it builds on has been revised or merged.",
+        Cause.BY_HAND: "the worktree was handed back.",
         Cause.CI: f"CI failed on {review.head[:7]}.",
         Cause.CONFLICT: f"{review.base} has moved, and conflicts in {some(review.conflicts)}.",
     }.get(cause, "you asked for a change.")

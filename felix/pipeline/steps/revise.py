@@ -13,6 +13,7 @@ from felix.sandbox.sandbox import Limits
 
 MESSAGES = {
     Cause.STACK: "Follow the changes below this branch",
+    Cause.BY_HAND: "Add changes made by hand",
     Cause.CI: "Fix CI",
     Cause.CONFLICT: "Resolve conflicts with the base branch",
 }

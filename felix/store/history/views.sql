@@ -2,6 +2,7 @@
 
 CREATE VIEW tickets AS
     SELECT id AS ticket_id, project, title, description, criteria::TEXT[] AS criteria, kind, "column", cancelled,
+           labels::TEXT[] AS labels, priority, shelf,
            proof, branch, pr_url, review ->> 'state' AS review_state, run_id, cost_usd, to_timestamp(created_at) AS created_at
     FROM source.tickets;
 

@@ -1,20 +1,21 @@
 import { CirclePause, ShieldOff, Unplug } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { clock } from "../shared/format";
-import { cards, giveUp, ping, status } from "../state/board";
+import { cards, isAdmin, ping, revive, status } from "../state/board";
 import { open } from "../state/route";
+import { Locked } from "../state/transport";
 
 const PING_INTERVAL_MS = 1500;
 
 export function Banners({ isServed }: { isServed: boolean }) {
   const { sandbox_problem: problem, settings, queue_paused_until: pausedUntil } = status.value ?? {};
-  const waiting = [...cards.value.values()].find((card) => card.paused_until === pausedUntil);
+  const waiting = pausedUntil && [...cards.value.values()].find((card) => card.paused_until === pausedUntil);
   return (
     <>
       {useIsLost(isServed) && (
         <p class="banner bad" role="alert">
           <Unplug size={15} />
-          <span>Felix is not answering, so this page may be out of date. It reloads when Felix is back.</span>
+          <span>Felix is not answering, so this page may be out of date. It reconnects by itself.</span>
         </p>
       )}
       {pausedUntil && waiting && (
@@ -33,9 +34,11 @@ export function Banners({ isServed }: { isServed: boolean }) {
               ? "No sandbox: the agent's commands can read and change anything that you can."
               : `Tickets cannot run without a sandbox. ${problem}`}
           </span>
-          <button type="button" onClick={() => open({ name: "settings" })}>
-            Change
-          </button>
+          {isAdmin.value && (
+            <button type="button" onClick={() => open({ name: "settings" })}>
+              Change
+            </button>
+          )}
         </p>
       )}
     </>
@@ -47,26 +50,15 @@ function useIsLost(isServed: boolean): boolean {
   useEffect(() => {
     if (!isServed) return; // An editor's page is not ours to reload.
     let missed = 0;
-    let wasDown = false;
-    const timer = setInterval(async () => {
+    const answered = () => {
+      missed = 0;
+      setLost(false);
+    };
+    const timer = setInterval(() => {
       missed++;
-      ping().then(
-        () => {
-          missed = 0;
-          setLost(false);
-        },
-        () => {},
-      );
-      if (missed <= 1) return;
-      const isUp = await fetch("health").then(
-        (response) => response.ok,
-        () => false,
-      );
-      // A server that is up and long silent has dropped this page's session.
-      if (isUp && (wasDown || missed > 10)) location.reload();
-      wasDown ||= !isUp;
-      setLost(wasDown || missed > 4);
-      if (wasDown) giveUp();
+      ping().then(answered, (error) => (error instanceof Locked ? answered() : setLost(true)));
+      if (missed > 4) setLost(true);
+      if (missed > 1) revive(missed);
     }, PING_INTERVAL_MS);
     return () => clearInterval(timer);
   }, []);

@@ -1,17 +1,40 @@
+import { useRef } from "preact/hooks";
+import { KeyHelp } from "../keyboard/KeyHelp";
+import { Palette } from "../keyboard/Palette";
+import { LabelsDialog } from "../organising/Labels";
 import { AddProject } from "../projects/AddProject";
 import { EditProject } from "../projects/EditProject";
 import { MergeDialog } from "../review/MergeDialog";
 import { OpenPullDialog } from "../review/OpenPullDialog";
 import { ReviewScreen } from "../review/ReviewScreen";
+import { People } from "../settings/People";
 import { Settings } from "../settings/Settings";
+import { cards } from "../state/board";
 import { overlay } from "../state/route";
+import { targets } from "../state/selection";
+import { TerminalDialog } from "../terminal/TerminalDialog";
 import { NewTicket } from "../ticket/NewTicket";
 import { TicketDrawer } from "../ticket/TicketDrawer";
 import { ReportDialog } from "./ReportDialog";
 
 export function Overlay() {
   const shown = overlay.value;
+  // The palette takes an open ticket's place, and still acts on that ticket.
+  const lastOpen = useRef<number | null>(null);
+  if (shown?.name !== "palette") lastOpen.current = shown && "id" in shown ? shown.id : null;
   switch (shown?.name) {
+    case "palette": {
+      const ticket = cards.peek().get(lastOpen.current ?? 0);
+      return <Palette key={shown.text} initial={shown.text} tickets={ticket ? [ticket] : targets.peek()} />;
+    }
+    case "keys":
+      return <KeyHelp />;
+    case "labels":
+      return <LabelsDialog ids={shown.ids} />;
+    case "people":
+      return <People />;
+    case "terminal":
+      return <TerminalDialog key={shown.id} id={shown.id} />;
     case "new-ticket":
       return <NewTicket column={shown.column} />;
     case "ticket":

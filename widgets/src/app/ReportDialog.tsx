@@ -7,7 +7,7 @@ import { call, currentProject, projects } from "../state/board";
 import { open } from "../state/route";
 
 export async function saveReport(name: string, options: object): Promise<void> {
-  download(`felix-${name}.html`, await call<string>("report", options), "text/html");
+  download(`felix-${name}.html`, await call<string>("make_report", options), "text/html");
 }
 
 export function ReportDialog() {

@@ -6,19 +6,23 @@ import {
   FileDown,
   FolderPlus,
   GraduationCap,
+  Inbox,
   Plus,
   Settings,
   SlidersHorizontal,
+  UserRound,
   Workflow,
 } from "lucide-preact";
+import { needy } from "../inbox/needs";
 import { Logo } from "../shared/Logo";
-import { cards, currentProject, projects, status } from "../state/board";
+import { cards, currentProject, isAdmin, isMember, me, projects, status } from "../state/board";
 import { openNotebook } from "../state/notebooks";
 import { go, open, route } from "../state/route";
 
 const SLOTS = [1, 2, 3];
 const SCREENS = [
   ["board", Columns3, "Board"],
+  ["inbox", Inbox, "Inbox"],
   ["pipeline", ChevronsRight, "Pipeline"],
   ["graph", Workflow, "Graph"],
   ["sessions", Activity, "Sessions"],
@@ -37,6 +41,7 @@ export function TopBar() {
         {SCREENS.map(([name, Icon, label]) => (
           <button key={name} type="button" aria-current={view === name} onClick={() => go({ view: name })}>
             <Icon size={15} /> {label}
+            {name === "inbox" && needy.value.length > 0 && <span class="tally">{needy.value.length}</span>}
           </button>
         ))}
         <button
@@ -50,14 +55,17 @@ export function TopBar() {
       </nav>
       <ProjectPicker />
       <Slots />
-      <button
-        type="button"
-        class="primary"
-        disabled={!projects.value.length}
-        onClick={() => open({ name: "new-ticket", column: "backlog" })}
-      >
-        <Plus size={15} /> New ticket
-      </button>
+      {!isMember.value && <span class="badge">Read only</span>}
+      {isMember.value && (
+        <button
+          type="button"
+          class="primary"
+          disabled={!projects.value.length}
+          onClick={() => open({ name: "new-ticket", column: "backlog" })}
+        >
+          <Plus size={15} /> New ticket
+        </button>
+      )}
       <button
         type="button"
         class="icon"
@@ -67,9 +75,20 @@ export function TopBar() {
       >
         <FileDown size={17} />
       </button>
-      <button type="button" class="icon" aria-label="Settings" onClick={() => open({ name: "settings" })}>
-        <Settings size={17} />
+      <button
+        type="button"
+        class="icon"
+        aria-label="People"
+        title={`${me.value?.name}, ${me.value?.role}`}
+        onClick={() => open({ name: "people" })}
+      >
+        <UserRound size={17} />
       </button>
+      {isAdmin.value && (
+        <button type="button" class="icon" aria-label="Settings" onClick={() => open({ name: "settings" })}>
+          <Settings size={17} />
+        </button>
+      )}
     </header>
   );
 }
@@ -90,7 +109,7 @@ function ProjectPicker() {
           <option key={name}>{name}</option>
         ))}
       </select>
-      {chosen && (
+      {chosen && isAdmin.value && (
         <button
           type="button"
           class="icon"
@@ -101,15 +120,17 @@ function ProjectPicker() {
           <SlidersHorizontal size={15} />
         </button>
       )}
-      <button
-        type="button"
-        class="icon"
-        aria-label="Add project"
-        title="Add project"
-        onClick={() => open({ name: "add-project" })}
-      >
-        <FolderPlus size={15} />
-      </button>
+      {isAdmin.value && (
+        <button
+          type="button"
+          class="icon"
+          aria-label="Add project"
+          title="Add project"
+          onClick={() => open({ name: "add-project" })}
+        >
+          <FolderPlus size={15} />
+        </button>
+      )}
     </div>
   );
 }

@@ -18,7 +18,7 @@ export function Unlock({ attempt }: { attempt: () => Promise<boolean> }) {
         <h1>This board is locked</h1>
         <p class="lead">
           Whoever uses it can run code on this machine. Open the link that Felix printed in its terminal, or
-          paste it here. This browser will remember it.
+          that an admin sent you, or paste it here. This browser will remember it.
         </p>
         <Field label="Link or key" value={link} onChange={setLink} mono />
         <Problem text={error} />

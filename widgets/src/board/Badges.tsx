@@ -13,8 +13,10 @@ import {
   OctagonAlert,
   ShieldCheck,
   ShieldQuestion,
+  SquareTerminal,
 } from "lucide-preact";
 import { clock, stageName } from "../shared/format";
+import { me } from "../state/board";
 import type { Card, Proof } from "../state/types";
 
 const PROOFS: Record<Proof, string> = {
@@ -34,6 +36,12 @@ function place(card: Card): string {
 }
 
 function describe(card: Card) {
+  if (card.taken_by)
+    return {
+      Icon: SquareTerminal,
+      tone: "warn",
+      text: `With ${card.taken_by === me.value?.name ? "you" : card.taken_by}`,
+    };
   if (card.cancelled) return { Icon: Ban, tone: "", text: "Cancelled" };
   if (card.activity === "running") return { Icon: LoaderCircle, tone: "live", text: place(card) };
   if (card.activity === "queued") return { Icon: Clock, tone: "", text: "Queued" };

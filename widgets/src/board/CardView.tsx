@@ -1,12 +1,16 @@
 import { useComputed } from "@preact/signals";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { Label, PriorityMark } from "../organising/Labels";
 import { NextStep } from "../review/NextStep";
 import { ReviewBadges } from "../review/ReviewBadges";
 import { dollars } from "../shared/format";
 import { WithCode } from "../shared/Markdown";
-import { currentProject, doing, projects } from "../state/board";
+import { currentProject, doing, isMember, projects } from "../state/board";
 import { sprungBack } from "../state/moves";
-import { open, watchSession } from "../state/route";
+import { open, overlay, watchSession } from "../state/route";
+import { cursor, isTicked, selectUpTo, toggle } from "../state/selection";
 import type { Card } from "../state/types";
+import { DevLink } from "../ticket/Worktree";
 import { Outcome, StateBadge } from "./Badges";
 import { RunControls } from "./RunControls";
 
@@ -20,9 +24,16 @@ function stagesOf({ purpose, revising, spec, plan }: Card): string[] {
   ];
 }
 
-export function CardView({ card }: { card: Card }) {
+export function CardView({ card, withProject }: { card: Card; withProject?: boolean }) {
   const hasSprung = useComputed(() => sprungBack.value === card.id).value;
-  const showsProject = projects.value.length > 1 && !currentProject.value;
+  const isSelected = useComputed(() => isTicked(card.id)).value;
+  const hasCursor = useComputed(() => cursor.value === card.id).value;
+  const takesFocus = useComputed(() => cursor.value === card.id && !overlay.value).value;
+  const title = useRef<HTMLButtonElement>(null);
+  useLayoutEffect(() => {
+    if (takesFocus) focusUnlessTyping(title.current);
+  }, [takesFocus, card.position]);
+  const showsProject = projects.value.length > 1 && (withProject || !currentProject.value);
   const label = { build: card.kind !== "change" && card.kind, decompose: "goal", suggest: "ideas" }[
     card.purpose
   ];
@@ -31,23 +42,41 @@ export function CardView({ card }: { card: Card }) {
   return (
     // biome-ignore lint/a11y/useKeyWithClickEvents: the title's button takes the keyboard
     <article
-      class={`card ${card.activity ?? ""} ${card.cancelled ? "cancelled" : ""} ${hasSprung ? "sprung" : ""}`}
+      class={`card ${card.activity ?? ""} ${card.cancelled ? "cancelled" : ""} ${hasSprung ? "sprung" : ""} ${isSelected ? "selected" : ""} ${hasCursor ? "cursor" : ""}`}
       data-ticket={card.id}
       onClick={(event) => {
-        if (!(event.target as Element).closest("a, .session-link, .run-controls, .next-steps"))
-          open({ name: "ticket", id: card.id });
+        if ((event.target as Element).closest("a, .session-link, .run-controls, .next-steps")) return;
+        if (isMember.peek() && event.shiftKey) selectUpTo(card);
+        else if (isMember.peek() && (event.ctrlKey || event.metaKey)) toggle(card.id);
+        else open({ name: "ticket", id: card.id });
       }}
     >
       <div class="meta">
         <span>#{card.id}</span>
+        <PriorityMark priority={card.priority} />
         {showsProject && <span class="project">{card.project}</span>}
         {label && <span>{label}</span>}
         {card.cost_usd > 0 && <span class="cost">{dollars(card.cost_usd)}</span>}
         <RunControls card={card} />
       </div>
-      <button type="button" class="title">
+      <button
+        ref={title}
+        type="button"
+        class="title"
+        aria-description={isSelected ? "Selected" : undefined}
+        onFocus={({ currentTarget }) => {
+          if (currentTarget.matches(":focus-visible")) cursor.value = card.id;
+        }}
+      >
         {card.title}
       </button>
+      {card.labels.length > 0 && (
+        <div class="badges">
+          {card.labels.map((text) => (
+            <Label key={text} text={text} />
+          ))}
+        </div>
+      )}
       {reason && (
         <p class="reason">
           <WithCode text={reason.slice(0, 400)} />
@@ -59,6 +88,7 @@ export function CardView({ card }: { card: Card }) {
         <div class="badges">
           <StateBadge card={card} />
           <Outcome card={card} />
+          <DevLink url={card.dev_url} />
           {before.length > 0 && card.column !== "done" && card.activity !== "waiting" && (
             <span class="badge">After {before.map((id) => `#${id}`).join(", ")}</span>
           )}
@@ -82,6 +112,17 @@ export function CardView({ card }: { card: Card }) {
       )}
     </article>
   );
+}
+
+/** Scrolls only if it does focus: a card that an agent moves must not take the page from someone typing. */
+function focusUnlessTyping(title: HTMLElement | null): void {
+  const active = (title?.getRootNode() as Document | undefined)?.activeElement;
+  if (active?.matches("input, textarea, select")) return;
+  // After a dialog has left the page, which is inert until then.
+  queueMicrotask(() => {
+    title?.focus({ preventScroll: true });
+    title?.closest(".card")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  });
 }
 
 function Running({ card }: { card: Card }) {

@@ -1,7 +1,10 @@
 import { Plus } from "lucide-preact";
 import type { Ref } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
+import { isMember } from "../state/board";
+import { isFiltered } from "../state/filters";
 import { open } from "../state/route";
+import { cursor } from "../state/selection";
 import { type Card, COLUMNS, type ColumnId } from "../state/types";
 import { CardView } from "./CardView";
 import { useDragging } from "./dragging";
@@ -27,7 +30,7 @@ export function Column({ id, cards }: { id: ColumnId; cards: Card[] }) {
         <i class="dot" />
         <h2>{COLUMNS[id]}</h2>
         <span class="count">{cards.length.toLocaleString()}</span>
-        {(id === "backlog" || id === "todo") && (
+        {isMember.value && (id === "backlog" || id === "todo") && (
           <button
             type="button"
             class="icon"
@@ -38,23 +41,33 @@ export function Column({ id, cards }: { id: ColumnId; cards: Card[] }) {
           </button>
         )}
       </header>
-      <CardList cards={cards} whenEmpty={WHEN_EMPTY[id]} column={id} list={list} />
+      <CardList
+        cards={cards}
+        whenEmpty={isFiltered.value ? "No match" : WHEN_EMPTY[id]}
+        column={id}
+        list={list}
+      />
     </section>
   );
 }
 
 interface ListProps {
   cards: Card[];
-  whenEmpty: string;
+  whenEmpty?: string;
+  withProject?: boolean;
   column?: ColumnId;
   list?: Ref<HTMLDivElement>;
 }
 
-export function CardList({ cards, whenEmpty, column, list }: ListProps) {
+export function CardList({ cards, whenEmpty, withProject, column, list }: ListProps) {
   const [drawn, setDrawn] = useState(PAGE);
   const drawMore = ({ scrollTop, clientHeight, scrollHeight }: HTMLElement) => {
     if (drawn < cards.length && scrollTop + 2 * clientHeight > scrollHeight) setDrawn(drawn + 2 * PAGE);
   };
+  const at = cursor.value;
+  useLayoutEffect(() => {
+    if (cards.slice(drawn - 2, drawn + PAGE).some(({ id }) => id === at)) setDrawn(drawn + 2 * PAGE);
+  }, [at, cards]);
   return (
     <div
       ref={list}
@@ -64,8 +77,13 @@ export function CardList({ cards, whenEmpty, column, list }: ListProps) {
       onScroll={(event) => drawMore(event.currentTarget)}
     >
       {cards.slice(0, drawn).map((card) => (
-        <CardView key={card.id} card={card} />
+        <CardView key={card.id} card={card} withProject={withProject} />
       ))}
+      {withProject && drawn < cards.length && (
+        <button type="button" class="quiet" onClick={() => setDrawn(drawn + 4 * PAGE)}>
+          Show more
+        </button>
+      )}
     </div>
   );
 }

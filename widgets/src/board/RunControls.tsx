@@ -1,11 +1,11 @@
 import { Pause, Play, Square } from "lucide-preact";
 import { toast } from "../app/Toasts";
-import { call } from "../state/board";
+import { call, isMember } from "../state/board";
 import type { Card } from "../state/types";
 
 /** Pause, resume and stop, for a card that is In Progress or In Review. */
 export function RunControls({ card, withLabels }: { card: Card; withLabels?: boolean }) {
-  if (!card.activity) return null;
+  if (!card.activity || card.taken_by || !isMember.value) return null;
   const controls = [
     card.activity === "paused" || card.activity === "waiting"
       ? {

@@ -1,13 +1,14 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import Sortable from "sortablejs";
-import { holdChanges } from "../state/board";
-import { columns, drop } from "../state/moves";
+import { holdChanges, isMember } from "../state/board";
+import { columns, drop, moveAll } from "../state/moves";
+import { selected } from "../state/selection";
 import type { ColumnId } from "../state/types";
 
 export function useDragging() {
   const list = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
-    if (!list.current) return;
+    if (!list.current || !isMember.peek()) return;
     let release = () => {};
     const sortable = Sortable.create(list.current, {
       group: "tickets",
@@ -31,10 +32,13 @@ export function useDragging() {
         const column = to.dataset.column as ColumnId;
         const before = columns.peek()[column].filter((card) => card.id !== id)[newIndex];
         release();
-        if (from !== to || oldIndex !== newIndex) drop(id, column, before);
+        const together = selected.peek();
+        if (from !== to && together.length > 1 && together.some((card) => card.id === id))
+          moveAll(together, column);
+        else if (from !== to || oldIndex !== newIndex) drop(id, column, before);
       },
     });
     return () => sortable.destroy();
-  }, []);
+  }, [isMember.value]);
   return list;
 }

@@ -2,7 +2,7 @@ import { Paperclip, X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { download } from "../shared/download";
 import { useFetched } from "../shared/useFetched";
-import { call } from "../state/board";
+import { call, isMember } from "../state/board";
 import { asBase64 } from "./files";
 import "./intake.css";
 
@@ -26,12 +26,18 @@ export function Attachments({ names, onAdd, onRemove, draw = (name) => <span>{na
       {names.map((name, index) => (
         <span key={`${index} ${name}`} class="chip">
           {draw(name)}
-          <button type="button" class="icon" aria-label={`Remove ${name}`} onClick={() => onRemove(index)}>
+          <button
+            type="button"
+            class="icon"
+            hidden={!isMember.value}
+            aria-label={`Remove ${name}`}
+            onClick={() => onRemove(index)}
+          >
             <X size={12} />
           </button>
         </span>
       ))}
-      <label class="button" title="Or paste a screenshot, or drop files here">
+      <label class="button" hidden={!isMember.value} title="Or paste a screenshot, or drop files here">
         <Paperclip size={13} /> Attach files
         <input
           type="file"

@@ -1,17 +1,19 @@
 import { Pencil, Pin, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { Problem } from "../shared/Field";
-import { useAction } from "../shared/hooks";
+import { hasDraft, useAction } from "../shared/hooks";
 import { WithCode } from "../shared/Markdown";
 import { SafeLink } from "../shared/SafeLink";
-import { call } from "../state/board";
+import { call, isMember } from "../state/board";
 import type { Lesson } from "../state/review-types";
 import { open } from "../state/route";
 import { LessonForm } from "./LessonForm";
 
 export function LessonView({ lesson, successor }: { lesson: Lesson; successor?: Lesson }) {
   const { id, text, topics, pinned } = lesson;
-  const [mode, setMode] = useState<"reading" | "editing" | "deleting">("reading");
+  const [mode, setMode] = useState<"reading" | "editing" | "deleting">(
+    hasDraft(`lesson-${id}`) ? "editing" : "reading",
+  );
   const { error, run } = useAction();
   const edit = (changes: object) => call("edit_lesson", { id, ...changes });
   if (mode === "editing")
@@ -28,7 +30,7 @@ export function LessonView({ lesson, successor }: { lesson: Lesson; successor?: 
       <p class="text">
         <WithCode text={text} />
       </p>
-      <div class="row tools">
+      <div class="row tools" hidden={!isMember.value}>
         {mode === "deleting" ? (
           <>
             <button type="button" class="danger" onClick={() => run(() => call("delete_lesson", { id }))}>

@@ -2,9 +2,9 @@ import { Download, GraduationCap, Plus } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { download } from "../shared/download";
 import { Problem } from "../shared/Field";
-import { useAction } from "../shared/hooks";
+import { hasDraft, useAction } from "../shared/hooks";
 import { useFetched } from "../shared/useFetched";
-import { call, currentProject, lessonChanges, projects } from "../state/board";
+import { call, currentProject, isMember, lessonChanges, projects } from "../state/board";
 import type { Lesson } from "../state/review-types";
 import { LessonForm } from "./LessonForm";
 import { LessonView } from "./LessonView";
@@ -28,7 +28,7 @@ function ProjectLessons({ project }: { project: string }) {
   const all = fetched.value ?? [];
   const [filter, setFilter] = useState("");
   const [drawn, setDrawn] = useState(PAGE);
-  const [isAdding, setAdding] = useState(false);
+  const [isAdding, setAdding] = useState(hasDraft(`new-lesson-${project}`));
   const { error, run } = useAction();
   const matching = all.filter(({ text, topics }) =>
     `${text} ${topics}`.toLowerCase().includes(filter.toLowerCase()),
@@ -59,7 +59,7 @@ function ProjectLessons({ project }: { project: string }) {
             </button>
           </>
         )}
-        <button type="button" onClick={() => setAdding(true)}>
+        <button type="button" disabled={!isMember.value} onClick={() => setAdding(true)}>
           <Plus size={14} /> Add lesson
         </button>
       </header>

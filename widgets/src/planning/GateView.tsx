@@ -6,7 +6,7 @@ import { Field, Problem } from "../shared/Field";
 import { lines } from "../shared/format";
 import { useAction, useDraft } from "../shared/hooks";
 import { Markdown } from "../shared/Markdown";
-import { call } from "../state/board";
+import { call, isMember } from "../state/board";
 import type { Version } from "../state/planning-types";
 import type { Ticket } from "../state/types";
 import { Proposals } from "./Proposals";
@@ -30,7 +30,9 @@ export function GateView({ ticket }: { ticket: Ticket }) {
           {latest.changes ? <Patch patch={latest.changes} /> : <p class="hint">Nothing.</p>}
         </details>
       )}
-      <Draft key={gate.length} ticket={ticket} version={latest} number={gate.length} />
+      <fieldset class="bare" disabled={!isMember.value}>
+        <Draft key={gate.length} ticket={ticket} version={latest} number={gate.length} />
+      </fieldset>
       <Composer
         name={`feedback-${id}`}
         label="What should be different?"

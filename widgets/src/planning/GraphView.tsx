@@ -3,7 +3,7 @@ import { Play, Workflow } from "lucide-preact";
 import { useMemo } from "preact/hooks";
 import { toast } from "../app/Toasts";
 import { Outcome, StateBadge } from "../board/Badges";
-import { call, cards, visibleCards } from "../state/board";
+import { call, cards, isMember, visibleCards } from "../state/board";
 import { open } from "../state/route";
 import { type Card, COLUMNS } from "../state/types";
 import { Chains } from "./Chains";
@@ -48,7 +48,7 @@ export function GraphView() {
               The first {MOST_NODES} of {linked.length}
             </span>
           )}
-          {idle.length > 0 && (
+          {idle.length > 0 && isMember.value && (
             <button
               type="button"
               onClick={() => call("start_tickets", { ids: idle }).catch((error) => toast(error.message))}
@@ -113,7 +113,9 @@ export function GraphView() {
           </div>
         )}
       </section>
-      <Chains />
+      <fieldset class="bare" disabled={!isMember.value}>
+        <Chains />
+      </fieldset>
     </main>
   );
 }

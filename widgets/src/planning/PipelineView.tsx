@@ -1,3 +1,4 @@
+import { computed } from "@preact/signals";
 import { CardList } from "../board/Column";
 import { columns } from "../state/moves";
 import type { Card } from "../state/types";
@@ -27,18 +28,22 @@ function phaseOf({ column, stage, activity, purpose, review, spec, plan }: Card)
   return "building";
 }
 
-export function PipelineView() {
+export const phases = computed(() => {
   const byPhase = Map.groupBy(Object.values(columns.value).flat(), phaseOf);
+  return (Object.keys(PHASES) as Phase[]).map((phase) => byPhase.get(phase) ?? []);
+});
+
+export function PipelineView() {
   return (
     <main class="board pipeline">
-      {(Object.keys(PHASES) as Phase[]).map((phase) => (
+      {(Object.keys(PHASES) as Phase[]).map((phase, index) => (
         <section key={phase} class={`column ${phase}`} aria-label={PHASES[phase]}>
           <header>
             <i class="dot" />
             <h2>{PHASES[phase]}</h2>
-            <span class="count">{(byPhase.get(phase)?.length ?? 0).toLocaleString()}</span>
+            <span class="count">{phases.value[index]?.length.toLocaleString()}</span>
           </header>
-          <CardList cards={byPhase.get(phase) ?? []} whenEmpty="None" />
+          <CardList cards={phases.value[index] ?? []} whenEmpty="None" />
         </section>
       ))}
     </main>

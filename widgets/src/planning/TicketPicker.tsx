@@ -19,6 +19,7 @@ export function TicketPicker({ label, project, except, onPick }: Props) {
   const found = !wanted
     ? []
     : [...cards.value.values()]
+        .filter(({ shelf }) => !shelf)
         .filter((card) => isOffered(card) && `${card.id} ${card.title}`.toLowerCase().includes(wanted))
         .sort((a, b) => Number(String(b.id) === wanted) - Number(String(a.id) === wanted) || b.id - a.id)
         .slice(0, SHOWN);

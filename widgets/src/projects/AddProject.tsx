@@ -1,7 +1,6 @@
-import { useState } from "preact/hooks";
 import { Dialog } from "../shared/Dialog";
 import { Field, Problem } from "../shared/Field";
-import { useAction } from "../shared/hooks";
+import { useAction, useDraft } from "../shared/hooks";
 import { call, cloning } from "../state/board";
 import { go, open } from "../state/route";
 import type { Project } from "../state/types";
@@ -15,14 +14,18 @@ export function AddProject() {
 }
 
 export function ProjectForm() {
-  const [source, setSource] = useState("");
-  const [typedName, setName] = useState<string | null>(null);
-  const [branch, setBranch] = useState("");
+  const { draft, change, discard } = useDraft("add-project", {
+    source: "",
+    typedName: null as string | null,
+    branch: "",
+  });
+  const { source, typedName, branch } = draft;
   const { busy, error, submit } = useAction();
   const name = typedName ?? source.match(/([^/:]+?)(?:\.git)?(?:\/tree\/.*)?\/*\s*$/)?.[1] ?? "";
   const add = async () => {
     cloning.value = null;
     const project = await call<Project>("add_project", { name, source, branch: branch.trim() });
+    discard();
     go({ project: project.name, view: "board" });
     open({ name: "project", project: project.name, notes: project.notes });
   };
@@ -33,13 +36,19 @@ export function ProjectForm() {
         label="GitHub URL or local path"
         placeholder="https://github.com/owner/repo"
         value={source}
-        onChange={setSource}
+        onChange={(source) => change({ source })}
         mono
         first
       />
       <div class="row even">
-        <Field label="Name" value={name} onChange={setName} />
-        <Field label="Default branch" placeholder="Detected" value={branch} onChange={setBranch} mono />
+        <Field label="Name" value={name} onChange={(typedName) => change({ typedName })} />
+        <Field
+          label="Default branch"
+          placeholder="Detected"
+          value={branch}
+          onChange={(branch) => change({ branch })}
+          mono
+        />
       </div>
       {busy && (
         <div class="field">

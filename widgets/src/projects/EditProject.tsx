@@ -2,7 +2,7 @@ import { Info } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { Dialog } from "../shared/Dialog";
 import { Field, Problem } from "../shared/Field";
-import { useAction } from "../shared/hooks";
+import { useAction, useDraft } from "../shared/hooks";
 import { call, cards, projects } from "../state/board";
 import { open } from "../state/route";
 import type { Project } from "../state/types";
@@ -24,8 +24,8 @@ export function EditProject({ name, notes }: { name: string; notes?: string[] })
 
 function CommandsForm({ project, notes }: { project: Project; notes?: string[] }) {
   const { name } = project;
-  const [draft, setDraft] = useState(project);
-  const change = (values: Partial<Project>) => setDraft((current) => ({ ...current, ...values }));
+  const { draft: edits, change, discard } = useDraft<Partial<Project>>(`project-${name}`, {});
+  const draft = { ...project, ...edits };
   const { busy, error, run, submit } = useAction();
   const [trial, setTrial] = useState<TrialResult | "running" | null>(null);
   const [showsFiles, setShowsFiles] = useState(false);
@@ -50,10 +50,12 @@ function CommandsForm({ project, notes }: { project: Project; notes?: string[] }
       name,
       branch: draft.branch.trim(),
       setup: draft.setup,
+      dev: draft.dev.trim(),
       checks,
       grants,
       policy: draft.policy,
     });
+    discard();
   };
   const saveAndClose = async () => {
     await save();
@@ -90,6 +92,14 @@ function CommandsForm({ project, notes }: { project: Project; notes?: string[] }
         mono
       />
       <ChecksEditor checks={draft.checks} onChange={(checks) => change({ checks })} />
+      <Field
+        label="Dev server"
+        placeholder="Detected"
+        hint="Started for a ticket when you ask, in its sandbox, with a port in $PORT."
+        value={draft.dev}
+        onChange={(dev) => change({ dev })}
+        mono
+      />
       <PolicyEditor
         policy={draft.policy}
         onGitHub={Boolean(project.github)}
@@ -106,6 +116,11 @@ function CommandsForm({ project, notes }: { project: Project; notes?: string[] }
         {!hasTickets && (
           <button type="button" class="quiet danger apart" onClick={() => run(remove)}>
             Remove project
+          </button>
+        )}
+        {Object.keys(edits).length > 0 && (
+          <button type="button" class="quiet" onClick={discard}>
+            Discard changes
           </button>
         )}
         <button type="button" disabled={trial === "running"} onClick={() => run(saveAndTry)}>

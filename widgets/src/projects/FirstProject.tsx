@@ -1,7 +1,15 @@
 import { FolderGit2 } from "lucide-preact";
+import { Nothing } from "../shared/Nothing";
+import { isAdmin } from "../state/board";
 import { ProjectForm } from "./AddProject";
 
 export function FirstProject() {
+  if (!isAdmin.value)
+    return (
+      <Nothing Icon={FolderGit2} title="No projects yet">
+        An admin must add the first one.
+      </Nothing>
+    );
   return (
     <main class="centred">
       <div class="sheet">

@@ -3,6 +3,7 @@ import { Problem } from "../shared/Field";
 import { counted } from "../shared/format";
 import { Markdown } from "../shared/Markdown";
 import { useFetched } from "../shared/useFetched";
+import { isMember } from "../state/board";
 import type { Diff, Published } from "../state/review-types";
 import type { Ticket } from "../state/types";
 import { FileDiff } from "./FileDiff";
@@ -13,6 +14,7 @@ const CAUSES: Record<Published["cause"], string> = {
   first: "First push",
   comments: "comments",
   request: "your request",
+  by_hand: "changes by hand",
   ci: "failed CI",
   conflict: "a conflict",
   stack: "a change below it",
@@ -34,7 +36,7 @@ export function DiffPane({ ticket, threads }: { ticket: Ticket; threads: Thread[
   const total = (side: "added" | "removed") =>
     files.reduce((sum, file) => sum + file[side], 0).toLocaleString();
   const byPath = Map.groupBy(threads, ([{ path }]) => path);
-  const canComment = Boolean(review) && review?.state !== "merged";
+  const canComment = isMember.value && Boolean(review) && review?.state !== "merged";
   return (
     <div class="diff-pane">
       <div class="row toolbar">

@@ -3,6 +3,7 @@ import { Fragment } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { Composer } from "../shared/Composer";
 import { Problem } from "../shared/Field";
+import { hasDraft } from "../shared/hooks";
 import { useFetched } from "../shared/useFetched";
 import { call } from "../state/board";
 import type { ChangedFile, Diff, DiffLine } from "../state/review-types";
@@ -73,7 +74,7 @@ function Page({ start, ...props }: Props & { start: number }) {
     ...{ path: file.path, old_path: file.old_path, start },
   });
   const [hasMore, setMore] = useState(false);
-  const [commentingOn, setCommentingOn] = useState<DiffLine | null>(null);
+  const [commentingOn, setCommentingOn] = useState<DiffLine | null>();
   if (!value)
     return error ? (
       <Problem text={error} />
@@ -86,6 +87,7 @@ function Page({ start, ...props }: Props & { start: number }) {
       {value.lines.map((row) => {
         const [sign, old, now, spans] = row;
         const place = { path: file.path, side: now ? "new" : "old", line: now ?? old };
+        const draftName = `comment-${id}-${Object.values(place)}`;
         return (
           <Fragment key={sign === "@" ? spans[0]?.[1] : `${old} ${now}`}>
             <div class={`diff-line ${TONES[sign] ?? ""}`}>
@@ -110,9 +112,9 @@ function Page({ start, ...props }: Props & { start: number }) {
               .map((thread) => (
                 <ThreadView key={thread[0].thread} id={id} thread={thread} />
               ))}
-            {commentingOn === row && (
+            {(commentingOn === row || (commentingOn === undefined && hasDraft(draftName))) && (
               <Composer
-                name={`comment-${id}-${Object.values(place)}`}
+                name={draftName}
                 label="Comment on this line"
                 action="Add comment"
                 onSend={(body) => call("add_comment", { id, body, revision: subject.revision, ...place })}

@@ -6,7 +6,7 @@ import { Problem } from "../shared/Field";
 import { counted } from "../shared/format";
 import { useAction } from "../shared/hooks";
 import { useFetched } from "../shared/useFetched";
-import { call } from "../state/board";
+import { call, isMember } from "../state/board";
 import type { Comment } from "../state/review-types";
 import { open } from "../state/route";
 import type { Ticket } from "../state/types";
@@ -75,7 +75,7 @@ function Comments({ ticket, threads }: { ticket: Ticket; threads: Thread[] }) {
       {!threads.length && review?.state !== "merged" && (
         <p class="hint">None yet. Point at a line and press + to leave one.</p>
       )}
-      {Boolean(review?.waiting) && (
+      {Boolean(review?.waiting) && isMember.value && (
         <button
           type="button"
           class="primary"

@@ -3,9 +3,10 @@ import { toast } from "../app/Toasts";
 import { Clipped } from "../sessions/Output";
 import { Composer } from "../shared/Composer";
 import { clock } from "../shared/format";
+import { hasDraft } from "../shared/hooks";
 import { Markdown } from "../shared/Markdown";
 import { SafeLink } from "../shared/SafeLink";
-import { call } from "../state/board";
+import { call, isMember } from "../state/board";
 import type { Comment } from "../state/review-types";
 
 export type Thread = [Comment, ...Comment[]];
@@ -19,7 +20,7 @@ export const isOpen = (thread: Thread) =>
 
 export function ThreadView({ id, thread, withPlace }: { id: number; thread: Thread; withPlace?: boolean }) {
   const [first] = thread;
-  const [isReplying, setReplying] = useState(false);
+  const [isReplying, setReplying] = useState(hasDraft(`comment-${id}-${first.thread}`));
   return (
     <article class={`thread ${isOpen(thread) ? "open" : ""}`} data-thread={first.thread}>
       {withPlace && first.path && (
@@ -36,6 +37,7 @@ export function ThreadView({ id, thread, withPlace }: { id: number; thread: Thre
         <CommentView key={comment.id} id={id} comment={comment} />
       ))}
       {first.origin === "board" &&
+        isMember.value &&
         (isReplying ? (
           <Composer
             name={`comment-${id}-${first.thread}`}
@@ -55,19 +57,20 @@ export function ThreadView({ id, thread, withPlace }: { id: number; thread: Thre
 
 function CommentView({ id, comment }: { id: number; comment: Comment }) {
   const { state, body } = comment;
-  const decide = (label: string, decision: string | null) => (
-    <button
-      type="button"
-      class="link"
-      onClick={() =>
-        call("decide_comment", { id, comment: comment.id, decision, body }).catch((error) =>
-          toast(error.message),
-        )
-      }
-    >
-      {label}
-    </button>
-  );
+  const decide = (label: string, decision: string | null) =>
+    isMember.value && (
+      <button
+        type="button"
+        class="link"
+        onClick={() =>
+          call("decide_comment", { id, comment: comment.id, decision, body }).catch((error) =>
+            toast(error.message),
+          )
+        }
+      >
+        {label}
+      </button>
+    );
   const badge = {
     waiting: ["warn", "Unresolved"],
     stranger: ["", "No write access"],

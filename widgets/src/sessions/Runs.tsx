@@ -2,6 +2,7 @@ import { Banners } from "../app/Banners";
 import { Overlay } from "../app/Overlay";
 import { Toasts } from "../app/Toasts";
 import { cards, snapshots } from "../state/board";
+import { overlay } from "../state/route";
 import { RunView } from "./RunView";
 import { Session } from "./Session";
 
@@ -28,7 +29,7 @@ export function Runs({ runs, isServed }: { runs: [number, number][]; isServed: b
       </main>
       <Banners isServed={isServed} />
       <Overlay />
-      <Toasts />
+      {!overlay.value && <Toasts />}
     </div>
   );
 }

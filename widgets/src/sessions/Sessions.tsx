@@ -1,7 +1,8 @@
-import { Activity } from "lucide-preact";
+import { Activity, SquareTerminal } from "lucide-preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { StateBadge } from "../board/Badges";
 import { dollars } from "../shared/format";
+import { Nothing } from "../shared/Nothing";
 import { cards, snapshots, visibleCards } from "../state/board";
 import { go, open, route } from "../state/route";
 import type { Card } from "../state/types";
@@ -30,13 +31,9 @@ export function Sessions() {
   }, [selected, showsAll, first]);
   if (!selected && !showsAll) {
     return (
-      <main class="centred">
-        <div class="nothing">
-          <Activity size={30} />
-          <h1>No sessions yet</h1>
-          <p class="lead">Drag a ticket to In Progress, and its agent's work appears here as it happens.</p>
-        </div>
-      </main>
+      <Nothing Icon={Activity} title="No sessions yet">
+        Drag a ticket to In Progress, and its agent's work appears here as it happens.
+      </Nothing>
     );
   }
   return (
@@ -77,6 +74,11 @@ export function Sessions() {
 function One({ card }: { card: Card }) {
   const actions = (
     <>
+      {card.branch && card.column !== "done" && (
+        <button type="button" class="quiet" onClick={() => open({ name: "terminal", id: card.id })}>
+          <SquareTerminal size={14} /> Terminal
+        </button>
+      )}
       <NotebookButton card={card} />
       <button type="button" class="quiet" onClick={() => open({ name: "ticket", id: card.id })}>
         Open ticket

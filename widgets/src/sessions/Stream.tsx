@@ -49,7 +49,8 @@ export function Stream({ card, filter = {}, anchor = null, onShowInPlace }: Prop
   const isAtEnd = view && !view.hasLater && !isNarrowed;
   return (
     <div class="stream-frame">
-      <div ref={scroller} class="stream" role="log" aria-label="Session log" onScroll={onScroll}>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keys must be able to scroll it */}
+      <div ref={scroller} class="stream" role="log" aria-label="Session log" tabIndex={0} onScroll={onScroll}>
         <div ref={content} class="events">
           {view?.events.map((event, index) => (
             <EventRow
@@ -68,7 +69,11 @@ export function Stream({ card, filter = {}, anchor = null, onShowInPlace }: Prop
           {isNarrowed && view?.events.length === 0 && <p class="waiting">Nothing matches.</p>}
           {isAtEnd && (card.blocked_reason || card.activity === "approval") && <NeedsYou id={card.id} />}
           {isAtEnd && card.activity === "queued" && (
-            <p class="waiting">Queued. It starts when a slot is free.</p>
+            <p class="waiting">
+              {card.taken_by
+                ? `It goes on when ${card.taken_by} hands the worktree back.`
+                : "Queued. It starts when a slot is free."}
+            </p>
           )}
           {isAtEnd && card.activity === "running" && (
             <p class="waiting">

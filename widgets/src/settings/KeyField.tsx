@@ -2,8 +2,9 @@ import { CircleCheck } from "lucide-preact";
 import { useId, useState } from "preact/hooks";
 import { Problem } from "../shared/Field";
 import { useAction } from "../shared/hooks";
+import { useFetched } from "../shared/useFetched";
 import { call, status } from "../state/board";
-import type { Service } from "../state/types";
+import type { Service, Status } from "../state/types";
 
 const SERVICES = {
   anthropic: {
@@ -18,11 +19,17 @@ const SERVICES = {
     variable: "GITHUB_TOKEN",
     hint: "It needs write access to Contents and Pull requests, or the repo scope. A local project needs none.",
   },
+  notify: {
+    label: "Notifications",
+    placeholder: "https://hooks.slack.com/…, ntfy://topic or any webhook",
+    variable: "FELIX_NOTIFY",
+    hint: "Optional. Felix writes there when a ticket needs someone. Saving sends a test message.",
+  },
 };
 
 export function KeyField({ service }: { service: Service }) {
   const { label, placeholder, variable, hint } = SERVICES[service];
-  const current = status.value?.keys[service];
+  const current = (useFetched<Status>("status", {}, status.value).value ?? status.value)?.keys[service];
   const [key, setKey] = useState("");
   const { busy, error, run, submit } = useAction();
   const id = useId();
@@ -52,7 +59,10 @@ export function KeyField({ service }: { service: Service }) {
         <p class="hint in-use">
           <CircleCheck size={14} />
           <span>
-            Using {current.source === "settings" ? "the saved key" : variable}
+            Using{" "}
+            {current.source === "settings"
+              ? `the saved ${service === "notify" ? "address" : "key"}`
+              : variable}
             {current.ends_with && `, ending ${current.ends_with}`}
             {current.overrides_environment && `, and not the one in ${variable}`}.
           </span>

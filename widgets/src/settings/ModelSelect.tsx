@@ -1,18 +1,19 @@
 import { signal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { stageName } from "../shared/format";
-import { call, status } from "../state/board";
+import { call, isMember, status } from "../state/board";
+import type { Status } from "../state/types";
 
 const STAGES = ["explore", "spec", "plan", "write-tests", "implement", "review", "revise", "learn"];
 
-const listed = signal<{ account: string; names: string[]; problem: string | null } | null>(null);
+const listed = signal<{ account: Status | null; names: string[]; problem: string | null } | null>(null);
 
-/** The account's models, asked for once for each key. */
+/** The account's models, asked for again when a key or a setting changes. */
 export function useModels() {
-  const account = `${status.value?.keys.anthropic.ends_with} ${status.value?.settings.use_cli_login}`;
+  const account = status.value;
   useEffect(() => {
-    if (listed.peek()?.account === account && !listed.peek()?.problem) return;
-    listed.value = { account, names: [], problem: null };
+    if (!isMember.peek() || (listed.peek()?.account === account && !listed.peek()?.problem)) return;
+    listed.value = { account, names: listed.peek()?.names ?? [], problem: null };
     call<string[]>("list_models")
       .then(
         (names) => ({ account, names, problem: null }),

@@ -43,6 +43,8 @@ export function Settings() {
         <StageModels chosen={stage_models} onChange={(models) => change({ stage_models: models })} />
         <Problem text={problem} />
         <Limits settings={current.settings} onChange={change} />
+        <KeyField service="notify" />
+        <Problem text={current.notify_problem} />
         <div class="field">
           <span>Sandbox</span>
           <p class="hint">

@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { isMember } from "../state/board";
 import { Problem } from "./Field";
 import { useAction, useDraft } from "./hooks";
 
@@ -25,6 +26,7 @@ export function Composer({ name, label, action, onSend, onClose, disabled }: Pro
     onClose?.();
   };
   const canSend = !disabled && !busy && Boolean(draft.text.trim());
+  if (!isMember.value) return null;
   return (
     <form class="composer" onSubmit={submit(send)}>
       <textarea
@@ -45,7 +47,14 @@ export function Composer({ name, label, action, onSend, onClose, disabled }: Pro
           {action}
         </button>
         {onClose && (
-          <button type="button" class="quiet" onClick={onClose}>
+          <button
+            type="button"
+            class="quiet"
+            onClick={() => {
+              discard();
+              onClose();
+            }}
+          >
             Cancel
           </button>
         )}

@@ -1,22 +1,27 @@
 import { X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { open } from "../state/route";
+import { Toasts } from "../app/Toasts";
+import { open, overlay } from "../state/route";
+import { cursor } from "../state/selection";
 import "./dialog.css";
 
 interface Props {
   title: ComponentChildren;
   label: string;
   actions?: ComponentChildren;
-  shape?: "modal" | "drawer" | "wide";
+  shape?: "modal" | "drawer" | "wide" | "console" | "palette";
   children: ComponentChildren;
 }
 
 export function Dialog({ title, label, actions, shape = "modal", children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
+    const opener = (dialog.current?.getRootNode() as Document | undefined)
+      ?.activeElement as HTMLElement | null;
     dialog.current?.showModal();
     (dialog.current?.querySelector<HTMLElement>("[data-first]") ?? dialog.current)?.focus();
+    return () => queueMicrotask(() => overlay.peek() || cursor.peek() || opener?.focus());
   }, []);
   return (
     <dialog
@@ -24,7 +29,9 @@ export function Dialog({ title, label, actions, shape = "modal", children }: Pro
       class={shape}
       aria-label={label}
       onClose={() => open(null)}
-      onMouseDown={(event) => shape === "drawer" && event.target === dialog.current && open(null)}
+      onMouseDown={(event) =>
+        (shape === "drawer" || shape === "palette") && event.target === dialog.current && open(null)
+      }
     >
       <header>
         <h2>{title}</h2>
@@ -34,6 +41,7 @@ export function Dialog({ title, label, actions, shape = "modal", children }: Pro
         </button>
       </header>
       <div class="dialog-body">{children}</div>
+      <Toasts />
     </dialog>
   );
 }

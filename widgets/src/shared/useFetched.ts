@@ -1,5 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import { call } from "../state/board";
+import { Unanswered } from "../state/transport";
 
 /** A command's result, fetched again when its arguments or `version` change. The old one shows meanwhile. */
 export function useFetched<Result>(command: string, args: object | null, version?: unknown) {
@@ -12,7 +13,12 @@ export function useFetched<Result>(command: string, args: object | null, version
     if (args)
       call<Result>(command, args).then(
         (value) => isCurrent && setState({ value, error: null }),
-        (failure) => isCurrent && setState({ value: null, error: failure.message }),
+        (failure) =>
+          isCurrent &&
+          setState(({ value }) => ({
+            value: failure instanceof Unanswered ? value : null,
+            error: failure.message,
+          })),
       );
     return () => {
       isCurrent = false;

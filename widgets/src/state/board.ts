@@ -2,9 +2,10 @@ import { batch, computed, signal } from "@preact/signals";
 import { takeKeyFromAddress } from "./key";
 import { route } from "./route";
 import { Locked, type Transport } from "./transport";
-import type { Card, Change, Project, Status } from "./types";
+import type { Card, Change, Me, Project, Role, Status } from "./types";
 
 export const locked = signal(false);
+export const me = signal<Me | null>(null);
 export const status = signal<Status | null>(null);
 export const projects = signal<Project[]>([]);
 export const cards = signal(new Map<number, Card>());
@@ -15,13 +16,18 @@ export const trying = signal<{ project: string; command: string } | null>(null);
 export const lessonChanges = signal(0);
 export const snapshots = signal(0);
 
+const ROLES: Role[] = ["viewer", "member", "admin"];
+/** Only to hide what would be refused. The command table decides. */
+export const may = (role: Role) => ROLES.indexOf(me.value?.role ?? "viewer") >= ROLES.indexOf(role);
+export const isMember = computed(() => may("member"));
+export const isAdmin = computed(() => may("admin"));
 export const currentProject = computed(() => projects.value.find(({ name }) => name === route.value.project));
 export const canRun = computed(() =>
   Boolean(status.value?.keys.anthropic.source || status.value?.settings.use_cli_login),
 );
 export const visibleCards = computed(() => {
   const name = currentProject.value?.name;
-  return [...cards.value.values()].filter((card) => !name || card.project === name);
+  return [...cards.value.values()].filter((card) => !card.shelf && (!name || card.project === name));
 });
 
 let transport: Transport;
@@ -29,7 +35,7 @@ let onUnlocked = () => {};
 let held: Change[] | null = null;
 
 export const call = <Result>(command: string, args?: object) => transport.call<Result>(command, args);
-export const giveUp = () => transport.giveUp();
+export const revive = (missed: number) => transport.revive(missed);
 export const ping = () => transport.ping();
 
 export function connect(over: Transport, whenUnlocked: () => void): () => void {
@@ -47,14 +53,15 @@ export function connect(over: Transport, whenUnlocked: () => void): () => void {
 
 export async function subscribe(): Promise<boolean> {
   try {
-    await transport.subscribe(receive);
+    me.value = await transport.subscribe(receive);
     locked.value = false;
     onUnlocked();
   } catch (error) {
-    if (!(error instanceof Locked)) throw error;
-    locked.value = true;
+    // If Felix is out of reach, the banner says so, and the transport comes back by itself.
+    if (error instanceof Locked) locked.value = true;
+    return false;
   }
-  return !locked.value;
+  return true;
 }
 
 /** While a card is in the hand, the drag library owns the page. Returns the release. */
@@ -88,6 +95,16 @@ function apply(change: Change): void {
     if (change.doing) doing.value = new Map(doing.peek()).set(change.ticket_id, change.doing);
   } else if (change.type === "cloning") {
     cloning.value = change;
+  } else if (change.type === "people") {
+    ping().then(
+      (found) => {
+        me.value = found;
+      },
+      () => {},
+    );
+  } else if (change.type === "locked") {
+    locked.value = true;
+    cards.value = new Map();
   } else if (change.type === "trial") {
     trying.value = change;
   }

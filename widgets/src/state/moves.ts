@@ -1,6 +1,8 @@
 import { computed, signal } from "@preact/signals";
 import { toast } from "../app/Toasts";
-import { call, cards, visibleCards } from "./board";
+import { counted } from "../shared/format";
+import { call, cards } from "./board";
+import { filteredCards } from "./filters";
 import { type Card, COLUMNS, type ColumnId } from "./types";
 
 /** A drop is drawn at once, until Felix confirms or refuses it. */
@@ -10,7 +12,7 @@ export const sprungBack = signal<number | null>(null);
 export const columns = computed(() => {
   const lists = Object.fromEntries(Object.keys(COLUMNS).map((id) => [id, [] as Card[]]));
   const hope = hoped.value;
-  for (const card of visibleCards.value) {
+  for (const card of filteredCards.value) {
     const isAwaited =
       card.id === hope?.from.id && card.column === hope.from.column && card.position === hope.from.position;
     const drawn = isAwaited ? { ...card, column: hope.column, position: hope.position } : card;
@@ -20,20 +22,61 @@ export const columns = computed(() => {
   return lists as Record<ColumnId, Card[]>;
 });
 
+const named = (tickets: { id: number }[]) =>
+  tickets.length === 1 ? `#${tickets[0]?.id}` : counted(tickets.length, "ticket");
+
+export async function undo(id?: number): Promise<void> {
+  try {
+    hoped.value = null;
+    toast(`Put ${named(await call<Card[]>("undo", { id }))} back.`, "done");
+  } catch (error) {
+    toast((error as Error).message);
+  }
+}
+
+/** Changes tickets, and offers to undo that. `said` is given their name. False if it was refused. */
+export async function changeAll(
+  tickets: Card[],
+  command: string,
+  args: object,
+  said: (name: string) => string,
+): Promise<boolean> {
+  const ids = tickets.map(({ id }) => id);
+  try {
+    await call(command, { ids, ...args });
+    toast(said(named(tickets)), "done", () => undo(ids.length === 1 ? ids[0] : undefined));
+    return true;
+  } catch (error) {
+    toast((error as Error).message);
+    return false;
+  }
+}
+
+export async function moveAll(tickets: Card[], column: ColumnId): Promise<void> {
+  const [only] = tickets;
+  if (only && tickets.length === 1 && column === "in_review") return drop(only.id, column, undefined);
+  await changeAll(tickets, "move_tickets", { column }, (name) => `Moved ${name} to ${COLUMNS[column]}.`);
+}
+
 export async function drop(id: number, column: ColumnId, before: Card | undefined): Promise<void> {
   const from = cards.peek().get(id);
   if (!from) return;
   const hope = { from, column, position: before ? before.position - 1e-9 : Number.MAX_VALUE };
+  const forget = () => {
+    if (hoped.peek() === hope) hoped.value = null;
+  };
   hoped.value = hope;
   sprungBack.value = null;
   try {
     const moved = await call<Card>("move_ticket", { id, column, before: before?.id ?? 0 });
     if (moved.column !== column && moved.notice) throw new Error(moved.notice);
+    if (from.column !== column && column !== "in_review")
+      toast(`Moved #${id} to ${COLUMNS[column]}.`, "done", () => undo(id));
     // The reply can overtake the change that it caused.
-    await new Promise((resolve) => setTimeout(resolve, 500));
+    setTimeout(forget, 500);
   } catch (error) {
     sprungBack.value = id;
     toast((error as Error).message);
+    forget();
   }
-  if (hoped.peek() === hope) hoped.value = null;
 }

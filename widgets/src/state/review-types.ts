@@ -29,7 +29,7 @@ export interface Policy {
 
 export interface Published {
   number: number;
-  cause: "first" | "comments" | "request" | "ci" | "conflict" | "stack" | "update";
+  cause: "first" | "comments" | "request" | "by_hand" | "ci" | "conflict" | "stack" | "update";
   commit: string;
   at: number;
   request?: string | null;

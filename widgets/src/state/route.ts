@@ -1,9 +1,11 @@
 import { signal } from "@preact/signals";
 
-const VIEWS = ["board", "pipeline", "graph", "sessions", "lessons"] as const;
+const VIEWS = ["board", "inbox", "pipeline", "graph", "sessions", "lessons"] as const;
+const TEXTS = ["search", "label", "priority", "kind", "shelf"] as const;
+const STORED_AS = "felix-overlay";
 
 /** Kept in the address, so that a reload stays in place. */
-interface Route {
+interface Route extends Record<(typeof TEXTS)[number], string> {
   view: (typeof VIEWS)[number];
   /** On the Sessions screen, 0 stands for all that are running. */
   ticket: number | null;
@@ -12,32 +14,85 @@ interface Route {
 
 export type Overlay =
   | { name: "new-ticket"; column: "backlog" | "todo" }
-  | { name: "ticket" | "review" | "merge" | "open-pull"; id: number }
-  | { name: "add-project" }
+  | { name: "ticket" | "review" | "merge" | "open-pull" | "terminal"; id: number }
+  | { name: "labels"; ids: number[] }
+  | { name: "palette"; text?: string }
   | { name: "project"; project: string; notes?: string[] }
-  | { name: "settings" | "report" };
+  | { name: "add-project" | "settings" | "report" | "keys" | "people" };
 
-const address = new URLSearchParams(location.hash.slice(1));
+const address = () => new URLSearchParams(location.hash.slice(1));
 
-export const route = signal<Route>({
-  view: VIEWS.find((view) => view === address.get("view")) ?? "board",
-  ticket: Number(address.get("ticket")) || null,
-  project: address.get("project"),
-});
-export const overlay = signal<Overlay | null>(null);
+function routeInAddress(): Route {
+  const given = address();
+  return {
+    view: VIEWS.find((view) => view === given.get("view")) ?? "board",
+    ticket: Number(given.get("ticket")) || null,
+    project: given.get("project"),
+    ...(Object.fromEntries(TEXTS.map((name) => [name, given.get(name) ?? ""])) as Pick<
+      Route,
+      (typeof TEXTS)[number]
+    >),
+  };
+}
+
+function linkedTicket(): Overlay | null {
+  const id = Number(address().get("open"));
+  return Number.isInteger(id) && id > 0 ? { name: "ticket", id } : null;
+}
+
+export const route = signal(routeInAddress());
+export const overlay = signal<Overlay | null>(linkedTicket());
+export const linkTo = (id: number, origin = location.origin) => `${origin}/#open=${id}`;
+
+/** For a page that is Felix's own: an open dialog outlives a reload, and a pasted link is followed. */
+export function keepPlace(): () => void {
+  overlay.value ??= JSON.parse(sessionStorage.getItem(STORED_AS) ?? "null");
+  const follow = () => {
+    if (address().has("key") || address().has("code")) return;
+    route.value = routeInAddress();
+    overlay.value = linkedTicket();
+  };
+  const store = () => {
+    const shown = overlay.peek();
+    const isKept = shown && !["ticket", "palette", "keys"].includes(shown.name);
+    sessionStorage.setItem(STORED_AS, JSON.stringify(isKept ? { ...shown, notes: undefined } : null));
+  };
+  const stopStoring = overlay.subscribe(store);
+  window.addEventListener("hashchange", follow);
+  return () => {
+    stopStoring();
+    window.removeEventListener("hashchange", follow);
+  };
+}
+
+function writeAddress(): void {
+  const { view, ticket, project, ...texts } = route.peek();
+  const shown = overlay.peek();
+  const given = {
+    view: view !== "board" && view,
+    ticket: view === "sessions" && ticket,
+    project,
+    ...texts,
+    open: shown?.name === "ticket" && shown.id,
+  };
+  const parts = new URLSearchParams(
+    Object.entries(given).flatMap(([name, value]) => (value ? [[name, String(value)]] : [])),
+  );
+  history.replaceState(
+    history.state,
+    "",
+    location.pathname + location.search + (parts.size ? `#${parts}` : ""),
+  );
+}
 
 export function go(change: Partial<Route>): void {
-  const { view, ticket, project } = { ...route.peek(), ...change };
-  route.value = { view, ticket, project };
-  const parts = new URLSearchParams();
-  if (view !== "board") parts.set("view", view);
-  if (view === "sessions" && ticket) parts.set("ticket", String(ticket));
-  if (project) parts.set("project", project);
-  history.replaceState(null, "", location.pathname + location.search + (parts.size ? `#${parts}` : ""));
+  route.value = { ...route.peek(), ...change };
+  writeAddress();
 }
 
 export function open(next: Overlay | null): void {
   overlay.value = next;
+  writeAddress();
 }
 
 export function watchSession(ticket: number): void {

@@ -11,10 +11,20 @@ export const COLUMNS = {
   blocked: "Blocked",
 } as const;
 
+export const PRIORITIES = { urgent: "Urgent", high: "High", normal: "Normal", low: "Low" } as const;
+
+export type Priority = keyof typeof PRIORITIES;
+export type Need = "approval" | "question" | "block" | "review";
+export type Role = "viewer" | "member" | "admin";
 export type ColumnId = keyof typeof COLUMNS;
 export type Kind = "change" | "refactor" | "chore";
 export type Proof = "proven" | "by_status" | "partly" | "preserved" | "unproven" | "stale";
-export type Service = "anthropic" | "github";
+export type Service = "anthropic" | "github" | "notify";
+
+export interface Me {
+  name: string;
+  role: Role;
+}
 
 export interface Card {
   id: number;
@@ -49,6 +59,12 @@ export interface Card {
   chain: string | null;
   follows: number | null;
   waits_for: number[];
+  labels: string[];
+  priority: Priority;
+  shelf: "archived" | "deleted" | null;
+  needs: Need | null;
+  taken_by: string | null;
+  dev_url: string | null;
 }
 
 export interface Evidence {
@@ -111,6 +127,7 @@ export interface Project {
   github: string | null;
   branch: string;
   setup: string;
+  dev: string;
   checks: Check[];
   grants: Grants;
   policy: Policy;
@@ -132,8 +149,10 @@ export interface Status {
     command_seconds: number;
     silence_seconds: number;
     allow_unsandboxed: boolean;
+    url: string | null;
     demo: boolean;
   };
+  notify_problem: string | null;
   sandbox_problem: string | null;
   queue_paused_until: number | null;
   data: string;
@@ -166,6 +185,7 @@ export type Change =
   | { type: "snapshot"; cards: Card[]; projects: Project[]; status: Status }
   | { type: "cards"; cards: Card[] }
   | { type: "projects"; projects: Project[] }
+  | { type: "people" | "locked" }
   | { type: "lessons"; project: string }
   | { type: "status"; status: Status }
   | { type: "cloning"; project: string; phase: string; percent: number }

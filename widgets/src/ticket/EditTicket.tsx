@@ -46,7 +46,7 @@ export function EditTicket({ ticket, onDone }: { ticket: Ticket; onDone: () => v
           Discard changes
         </button>
         <button type="submit" class="primary" disabled={busy}>
-          Save
+          {overtaken.length ? "Replace that edit" : "Save"}
         </button>
       </footer>
     </form>

@@ -1,8 +1,10 @@
-import { useRef, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { toast } from "../app/Toasts";
 import { Attachments, attach } from "../intake/Attachments";
 import { asBase64, takingFiles } from "../intake/files";
 import { GoalForm } from "../intake/GoalForm";
 import { ImportForm } from "../intake/ImportForm";
+import { LabelInput, PrioritySelect } from "../organising/Labels";
 import { Choices, UNCHOSEN } from "../planning/Choices";
 import { After } from "../planning/TicketPicker";
 import { Dialog } from "../shared/Dialog";
@@ -10,7 +12,8 @@ import { Problem } from "../shared/Field";
 import { useAction, useDraft } from "../shared/hooks";
 import { call, currentProject, projects } from "../state/board";
 import { go, open, route } from "../state/route";
-import { COLUMNS, type Kind } from "../state/types";
+import { cursor } from "../state/selection";
+import { COLUMNS, type Kind, type Priority } from "../state/types";
 import { TicketFields, toArguments } from "./TicketFields";
 
 const WAYS = ["Ticket", "Goal", "Suggest", "Import"] as const;
@@ -20,6 +23,8 @@ const BLANK = {
   criteria: "",
   kind: "change" as Kind,
   base: "",
+  labels: [] as string[],
+  priority: "normal" as Priority,
   after: [] as number[],
   choices: UNCHOSEN,
 };
@@ -27,8 +32,12 @@ const BLANK = {
 type Props = { column: "backlog" | "todo" };
 
 export function NewTicket({ column }: Props) {
-  const [way, setWay] = useState<(typeof WAYS)[number]>("Ticket");
-  const [project, setProject] = useState((currentProject.value ?? projects.value[0])?.name ?? "");
+  const { draft, change, discard } = useDraft("way-in", {
+    way: "Ticket" as (typeof WAYS)[number],
+    project: (currentProject.value ?? projects.value[0])?.name ?? "",
+  });
+  const { way, project } = draft;
+  useEffect(() => discard, []); // So that it outlives a reload, and not the dialog.
   return (
     <Dialog title="New ticket" label="New ticket">
       <nav class="row ways-in" aria-label="Ways to add work">
@@ -38,7 +47,7 @@ export function NewTicket({ column }: Props) {
             type="button"
             class="quiet"
             aria-current={name === way}
-            onClick={() => setWay(name)}
+            onClick={() => change({ way: name })}
           >
             {name}
           </button>
@@ -47,7 +56,7 @@ export function NewTicket({ column }: Props) {
           <select
             aria-label="Project"
             value={project}
-            onChange={(event) => setProject(event.currentTarget.value)}
+            onChange={(event) => change({ project: event.currentTarget.value })}
           >
             {projects.value.map(({ name }) => (
               <option key={name}>{name}</option>
@@ -82,6 +91,8 @@ function TicketForm({ column, project }: Props & { project: string }) {
       column,
       base: draft.base.trim(),
       after: draft.after,
+      labels: draft.labels,
+      priority: draft.priority,
     };
     added.current ??= (await call<{ id: number }>("add_ticket", given)).id;
     for (const [index, file] of files.entries()) {
@@ -90,6 +101,8 @@ function TicketForm({ column, project }: Props & { project: string }) {
     }
     discard();
     open(null);
+    toast(`Added #${added.current} to ${COLUMNS[column]}.`, "done");
+    cursor.value = added.current;
     go({
       view: route.peek().view === "pipeline" ? "pipeline" : "board",
       ...(currentProject.value && { project }),
@@ -98,6 +111,15 @@ function TicketForm({ column, project }: Props & { project: string }) {
   return (
     <form class="stack" onSubmit={submit(add)} {...takingFiles(take)}>
       <TicketFields text={draft} onChange={change} />
+      <div class="row">
+        <PrioritySelect value={draft.priority} onChange={(priority) => change({ priority })} />
+        <LabelInput
+          name="new"
+          labels={draft.labels}
+          onAdd={async (more) => change({ labels: [...new Set([...draft.labels, ...more])] })}
+          onRemove={(label) => change({ labels: draft.labels.filter((each) => each !== label) })}
+        />
+      </div>
       <Choices
         project={project}
         chosen={draft.choices}

@@ -1,10 +1,12 @@
-import { Play } from "lucide-preact";
+import { Archive, Play, Trash2 } from "lucide-preact";
 import { RunControls } from "../board/RunControls";
+import { archive, remove } from "../organising/changes";
 import { NextStep } from "../review/NextStep";
 import { Problem } from "../shared/Field";
 import { useAction } from "../shared/hooks";
 import { call } from "../state/board";
-import { COLUMNS, type Ticket } from "../state/types";
+import { moveAll } from "../state/moves";
+import { COLUMNS, type ColumnId, type Ticket } from "../state/types";
 
 export function TicketActions({ ticket }: { ticket: Ticket }) {
   const { id, column } = ticket;
@@ -17,7 +19,7 @@ export function TicketActions({ ticket }: { ticket: Ticket }) {
           aria-label="Column"
           value={column}
           onChange={({ currentTarget }) => {
-            act("move_ticket", { column: currentTarget.value });
+            moveAll([ticket], currentTarget.value as ColumnId);
             currentTarget.value = column;
           }}
         >
@@ -49,11 +51,32 @@ export function TicketActions({ ticket }: { ticket: Ticket }) {
             Start over
           </button>
         )}
+        <span class="last" />
         {column !== "done" && (
-          <button type="button" class="quiet danger last" onClick={() => act("cancel_ticket")}>
+          <button type="button" class="quiet danger" onClick={() => act("cancel_ticket")}>
             Cancel ticket
           </button>
         )}
+        {!ticket.activity && (
+          <button
+            type="button"
+            class="icon"
+            aria-label="Archive"
+            title="Archive"
+            onClick={() => archive([ticket])}
+          >
+            <Archive size={15} />
+          </button>
+        )}
+        <button
+          type="button"
+          class="icon danger"
+          aria-label="Delete"
+          title="Delete"
+          onClick={() => remove([ticket])}
+        >
+          <Trash2 size={15} />
+        </button>
       </div>
       <Problem text={error} />
     </>

@@ -1,9 +1,11 @@
-import { Activity, FileDiff, FileDown, Pencil } from "lucide-preact";
+import { Activity, FileDiff, FileDown, Link, Pencil } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { saveReport } from "../app/ReportDialog";
 import { Outcome, StateBadge } from "../board/Badges";
 import { Attachments, attach, Stored } from "../intake/Attachments";
 import { takingFiles } from "../intake/files";
+import { prioritise, restore } from "../organising/changes";
+import { LabelEditor, PrioritySelect } from "../organising/Labels";
 import { GateView } from "../planning/GateView";
 import { HowItRuns } from "../planning/HowItRuns";
 import { ReviewBadges } from "../review/ReviewBadges";
@@ -11,20 +13,24 @@ import { WorkOnIt } from "../review/WorkOnIt";
 import { Dialog } from "../shared/Dialog";
 import { Problem } from "../shared/Field";
 import { dollars } from "../shared/format";
-import { useAction } from "../shared/hooks";
+import { hasDraft, useAction } from "../shared/hooks";
 import { Markdown, WithCode } from "../shared/Markdown";
-import { call } from "../state/board";
+import { call, isMember } from "../state/board";
 import { open, watchSession } from "../state/route";
 import type { Ticket } from "../state/types";
+import { HandBack } from "../terminal/HandBack";
+import { Deeds } from "./Deeds";
 import { EditTicket } from "./EditTicket";
 import { EvidenceView } from "./EvidenceView";
+import { copyLink } from "./link";
 import { TicketActions } from "./TicketActions";
-import { useTicket } from "./useTicket";
+import { useTicketOrError } from "./useTicket";
 import { WayOn } from "./WayOn";
+import { Worktree } from "./Worktree";
 
 export function TicketDrawer({ id }: { id: number }) {
-  const ticket = useTicket(id);
-  const [isEditing, setEditing] = useState(false);
+  const { ticket, error: notLoaded } = useTicketOrError(id);
+  const [isEditing, setEditing] = useState(hasDraft(`ticket-${id}`));
   const { busy, error, run } = useAction();
   const actions = ticket && !isEditing && (
     <>
@@ -40,14 +46,25 @@ export function TicketDrawer({ id }: { id: number }) {
       )}
       <button
         type="button"
-        class="quiet"
+        class="quiet wordy"
         disabled={busy}
         onClick={() => run(() => saveReport(`ticket-${id}`, { ticket: id }))}
       >
         <FileDown size={14} /> {busy ? "Writing…" : "Report"}
       </button>
-      <button type="button" class="quiet" onClick={() => setEditing(true)}>
-        <Pencil size={14} /> Edit
+      {isMember.value && (
+        <button type="button" class="quiet" onClick={() => setEditing(true)}>
+          <Pencil size={14} /> Edit
+        </button>
+      )}
+      <button
+        type="button"
+        class="icon wordy"
+        aria-label="Copy the link"
+        title="Copy the link"
+        onClick={() => copyLink(id)}
+      >
+        <Link size={15} />
       </button>
     </>
   );
@@ -58,7 +75,8 @@ export function TicketDrawer({ id }: { id: number }) {
       label={`Ticket ${id}`}
       actions={actions}
     >
-      <Problem text={error} />
+      <Problem text={error ?? notLoaded} />
+      {!ticket && !notLoaded && <p class="hint">Loading…</p>}
       {ticket &&
         (isEditing ? (
           <EditTicket ticket={ticket} onDone={() => setEditing(false)} />
@@ -84,7 +102,18 @@ function Details({ ticket }: { ticket: Ticket }) {
         <span class="badge">{builds ? ticket.kind : "goal"}</span>
         {ticket.cost_usd > 0 && <span class="badge">{dollars(ticket.cost_usd)}</span>}
       </div>
-      <TicketActions ticket={ticket} />
+      {ticket.shelf && (
+        <p class="notice row">
+          <span>This ticket is {ticket.shelf}.</span>
+          {isMember.value && (
+            <button type="button" class="link" onClick={() => restore([ticket])}>
+              Restore it
+            </button>
+          )}
+        </p>
+      )}
+      {isMember.value && !ticket.shelf && <TicketActions ticket={ticket} />}
+      <HandBack card={ticket} />
       {ticket.blocked_reason && <WayOn ticket={ticket} />}
       <GateView ticket={ticket} />
       {ticket.pause_reason && <p class="notice">{ticket.pause_reason} It goes on by itself.</p>}
@@ -116,6 +145,10 @@ function Details({ ticket }: { ticket: Ticket }) {
           </ol>
         </section>
       )}
+      <div class="row sorting">
+        <PrioritySelect value={ticket.priority} onChange={(priority) => prioritise([ticket], priority)} />
+        <LabelEditor tickets={[ticket]} />
+      </div>
       <Attachments
         names={attachments}
         onAdd={add}
@@ -125,7 +158,12 @@ function Details({ ticket }: { ticket: Ticket }) {
       <Problem text={error} />
       {ticket.evidence && <EvidenceView evidence={ticket.evidence} />}
       <WorkOnIt ticket={ticket} />
-      {builds && ticket.column !== "done" && <HowItRuns ticket={ticket} />}
+      {ticket.branch && builds && <Worktree ticket={ticket} />}
+      {builds && ticket.column !== "done" && (
+        <fieldset class="bare" disabled={!isMember.value}>
+          <HowItRuns ticket={ticket} />
+        </fieldset>
+      )}
       {ticket.lessons.length > 0 && (
         <section>
           <h3>Lessons that it was given</h3>
@@ -149,14 +187,7 @@ function Details({ ticket }: { ticket: Ticket }) {
           ))}
         </section>
       )}
-      {ticket.branch && builds && (
-        <dl class="places">
-          <dt>Branch</dt>
-          <dd>{ticket.branch}</dd>
-          <dt>Worktree</dt>
-          <dd>{ticket.worktree ?? "removed"}</dd>
-        </dl>
-      )}
+      <Deeds ticket={ticket} />
     </div>
   );
 }

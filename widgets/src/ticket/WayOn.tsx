@@ -2,7 +2,7 @@ import { OctagonAlert } from "lucide-preact";
 import { Problem } from "../shared/Field";
 import { useAction, useDraft } from "../shared/hooks";
 import { WithCode } from "../shared/Markdown";
-import { call } from "../state/board";
+import { call, isAdmin, isMember } from "../state/board";
 import { open } from "../state/route";
 import type { Ticket } from "../state/types";
 
@@ -28,7 +28,7 @@ export function WayOn({ ticket }: { ticket: Ticket }) {
       </p>
       {hasOutput && <pre>{output.join("\n\n")}</pre>}
       <p class="hint">{ticket.way_on}</p>
-      {kind !== "setup" && kind !== "model" && (
+      {kind !== "setup" && kind !== "model" && isMember.value && (
         <textarea
           aria-label="Reply to the agent"
           placeholder="Reply to the agent"
@@ -38,16 +38,16 @@ export function WayOn({ ticket }: { ticket: Ticket }) {
         />
       )}
       <Problem text={error} />
-      <div class="row">
+      <div class="row" hidden={!isMember.value}>
         <button type="submit" class="primary" disabled={busy}>
           {draft.reply.trim() ? "Reply and resume" : "Resume"}
         </button>
-        {kind === "setup" && (
+        {kind === "setup" && isAdmin.value && (
           <button type="button" onClick={() => open({ name: "project", project: ticket.project })}>
             Setup and checks
           </button>
         )}
-        {(kind === "model" || kind === "cap" || kind === "setup" || kind === "publish") && (
+        {(kind === "model" || kind === "cap" || kind === "setup" || kind === "publish") && isAdmin.value && (
           <button type="button" onClick={() => open({ name: "settings" })}>
             Open settings
           </button>

@@ -4,6 +4,10 @@ import type { Ticket } from "../state/types";
 
 /** The whole ticket, fetched again whenever its card changes. */
 export function useTicket(id: number): Ticket | null {
-  const { value } = useFetched<Ticket>("show_ticket", { id }, cards.value.get(id));
-  return value?.id === id ? value : null;
+  return useTicketOrError(id).ticket;
+}
+
+export function useTicketOrError(id: number) {
+  const { value, error } = useFetched<Ticket>("show_ticket", { id }, cards.value.get(id));
+  return { ticket: value?.id === id ? value : null, error };
 }

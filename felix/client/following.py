@@ -1,14 +1,13 @@
-"""Print tickets' events, old and as they come."""
+"""Follow tickets' events, old and as they come."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING
-
-from felix.cli.describe import Json
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from felix.client.connection import Connection
 
+Json = dict[str, Any]
 PAGE = 5000
 LONGEST_WAIT_SECONDS = 3600
 
@@ -21,7 +20,9 @@ def events_after(connection: "Connection", ticket_id: int, after: int) -> Iterat
         after = page[-1]["id"]
 
 
-def _is_going(card: Json) -> bool:
+def is_going(card: Json) -> bool:
+    if card["taken_by"]:
+        return False
     if card["activity"] == "paused":
         return card["paused_until"] is not None and not _is_far(card["paused_until"])
     return card["activity"] not in (None, "approval")
@@ -32,7 +33,11 @@ def _is_far(moment: float | None) -> bool:
 
 
 def see_through(
-    connection: "Connection", ticket_ids: Sequence[int], on_event: Callable[[Json], None]
+    connection: "Connection",
+    ticket_ids: Sequence[int],
+    on_event: Callable[[Json], None],
+    *,
+    only_if_in_progress: bool = False,
 ) -> list[int]:
     """Start the tickets, and return when each has finished or needs a person. A goal's own join them."""
     seen = {}
@@ -40,16 +45,16 @@ def see_through(
         latest = connection.call("events", ticket_id=ticket_id, limit=1)
         seen[ticket_id] = latest[0]["id"] if latest else 0
     for ticket_id in ticket_ids:
-        connection.call("start_ticket", id=ticket_id)
+        connection.call("start_ticket", id=ticket_id, only_if_in_progress=only_if_in_progress)
 
     going, epoch = set(ticket_ids), None
     for batch in connection.changes():
         for change in batch:
             for card in change.get("cards", ()):
-                if card["parent"] in ticket_ids and card["id"] not in seen and _is_going(card):
+                if card["parent"] in ticket_ids and card["id"] not in seen and is_going(card):
                     seen[card["id"]] = 0
                     going.add(card["id"])
-            going -= {card["id"] for card in change.get("cards", ()) if not _is_going(card)}
+            going -= {card["id"] for card in change.get("cards", ()) if not is_going(card)}
             if change["type"] == "snapshot" and epoch != (epoch := change["epoch"]):
                 # A new owner, which may be this process, runs only what it is asked to.
                 for ticket_id in sorted(going, key=list(seen).index):

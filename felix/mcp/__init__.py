@@ -1,0 +1,1 @@
+"""`felix mcp`: the board as tools for other agents."""

@@ -1,0 +1,106 @@
+"""One page's conversation with Felix: commands down, replies and changes up, and nothing without a key."""
+
+import threading
+from collections.abc import Callable
+from operator import itemgetter
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import to_json
+
+from felix.client.connection import Connection
+from felix.domain.errors import FelixError, Locked
+from felix.domain.people import Caller
+from felix.home.keys import access_key
+from felix.home.people import People
+from felix.store.tickets import CARD_FIELDS
+from felix.ui.link import redeem
+from felix.ui.page_commands import PAGE_COMMANDS
+
+
+class Channel:
+    def __init__(
+        self, connection: Connection, send: Callable[[dict[str, Any]], None], *, asks_for_key: bool
+    ) -> None:
+        self._connection = connection
+        self._people = People(connection.home)
+        self._send = send
+        self._asks_for_key = asks_for_key
+        self._subscriptions = 0
+        self.subscribed = threading.Event()
+        self.key = "" if asks_for_key else connection.key  # The one that it subscribed with.
+
+    @property
+    def is_open(self) -> bool:
+        return self._is_known(self.key)
+
+    def receive(self, message: object) -> None:
+        if not isinstance(message, dict) or not isinstance(arguments := message.get("arguments", {}), dict):
+            return
+        command = str(message.get("command"))
+        key = str(message.get("key")) if self._asks_for_key else self.key
+
+        def reply(find: Callable[[], object]) -> None:
+            try:
+                self._send({"id": message.get("id"), "result": find()})
+            except (FelixError, ValidationError) as error:
+                self._send(
+                    {"id": message.get("id"), "error": str(error), "locked": isinstance(error, Locked)}
+                )
+
+        def carry_out() -> object:
+            if command in PAGE_COMMANDS:
+                return PAGE_COMMANDS[command](**arguments)
+            return self._connection.call_with(key, command, arguments)
+
+        if command == "redeem":
+            reply(lambda: access_key(self._connection.home) if redeem(arguments.get("code")) else None)
+        elif not self._is_known(key) or command == "ping":
+            reply(lambda: self._identify(key)._asdict())
+        elif command == "subscribe":
+            self.key, self._subscriptions = key, self._subscriptions + 1
+            reply(lambda: self._identify(key)._asdict())
+            self.subscribed.set()
+        else:
+            # A clone or a key check must not hold up the page's other commands.
+            threading.Thread(target=reply, args=(carry_out,), name="felix-command", daemon=True).start()
+
+    def forward_changes(self, is_connected: Callable[[], bool]) -> None:
+        """A page that subscribes anew has been redrawn, and gets a new snapshot."""
+        while is_connected() and self._forward_to(self._subscriptions or 1, is_connected):
+            pass
+
+    def _forward_to(self, subscription: int, is_connected: Callable[[], bool]) -> bool:
+        changes = self._connection.changes(lambda: is_connected() and self._subscriptions <= subscription)
+        # The first snapshot is taken while the browser is still loading, and sent once it shows a key.
+        for text in map(_packed, changes):
+            if self.subscribed.is_set() and not self.is_open:
+                self.subscribed.clear()
+                self._send({"locked": True})
+            while not self.subscribed.wait(1):
+                if not is_connected():
+                    return False
+            self._send({"changes": text})
+        return self._subscriptions > subscription
+
+    def _identify(self, key: str) -> Caller:
+        if self._asks_for_key:
+            return self._people.identify(key)
+        return Caller(**self._connection.call("show_me"))
+
+    def _is_known(self, key: str) -> bool:
+        try:
+            return not self._asks_for_key or bool(self._people.identify(key))
+        except Locked:
+            return False
+
+
+def _packed(batch: list[dict[str, Any]]) -> str:
+    """As one string, which marimo passes on without walking it, and with each card as a bare row."""
+    packed = [
+        change | {"cards": [CARD_FIELDS, *map(itemgetter(*CARD_FIELDS), change["cards"])]}
+        if "cards" in change
+        else change
+        for change in batch
+    ]
+    return to_json(packed).decode()

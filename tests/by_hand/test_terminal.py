@@ -1,0 +1,151 @@
+"""A person takes over a worktree, in a terminal or an editor, and hands it back."""
+
+import base64
+import os
+import re
+from pathlib import Path
+
+import psutil
+import pytest
+
+import felix
+from felix.demo.script import Wait
+from felix.domain.errors import FelixError, Forbidden
+from tests.support.stories import FIXED, IDLE, NEW_TEST, revision, story, turn
+from tests.support.world import git, is_alive, wait_for
+
+
+def run_in(door, line, ticket_id=1):
+    """What the line prints."""
+    start = door.call("read_terminal", id=ticket_id, timeout=0)["position"]
+    door.call(
+        "write_terminal", id=ticket_id, keys=base64.b64encode(f"echo '<'$({line})'>'\r".encode()).decode()
+    )
+
+    def printed():
+        output = base64.b64decode(door.call("read_terminal", id=ticket_id, after=start)["output"]).decode()
+        return re.search(r"[\r\n]<(.*)>\r\n", output)
+
+    return wait_for(printed, 20)[1]
+
+
+def type_in(door, keys):
+    door.call("write_terminal", id=1, keys=base64.b64encode(keys.encode()).decode())
+
+
+def sleepers(seconds):
+    return [
+        each
+        for each in psutil.Process().children(recursive=True)
+        if is_alive(each) and each.cmdline() == ["sleep", seconds]
+    ]
+
+
+def stuck_in_implement(world):
+    world.project()
+    world.start(story(implement=[[Wait(lambda: len(world.prompts("implement")) > 1), *IDLE]]))
+    wait_for(lambda: world.prompts("implement"))
+
+
+def test_a_member_takes_over_in_the_sandbox_and_the_agent_goes_on_from_their_change(world):
+    stuck_in_implement(world)
+    ada, bo = (felix.connect(token=world.call("add_person", name=name)["token"]) for name in ("Ada", "Bo"))
+    ticket = ada.call("open_terminal", id=1, rows=30, columns=100)
+    assert (ticket["taken_by"], ticket["column"]) == ("Ada", "in_progress")
+    assert run_in(ada, "stty size; test -t 0 && echo tty") == "30 100 tty"
+    ada.call("write_terminal", id=1, size=[40, 120])
+    assert run_in(ada, "stty size") == "40 120"
+    assert (
+        run_in(ada, f"cat {world.home.data}/access-key 2>/dev/null; printenv ANTHROPIC_API_KEY GITHUB_TOKEN")
+        == ""
+    )
+    type_in(ada, "sleep 701\r")
+    wait_for(lambda: sleepers("701"))
+    type_in(ada, "\x03")
+    wait_for(lambda: not sleepers("701"))
+    assert run_in(ada, "sed -i 's/a - b/a + b/' calc.py; git diff --name-only") == "calc.py"
+
+    assert bo.call("read_terminal", id=1) is world.call("read_terminal", id=1) is None
+    for command in ("open_terminal", "write_terminal", "restart_ticket"):
+        with pytest.raises(FelixError, match=r"Ada has taken over|no terminal"):
+            bo.call(command, id=1)
+    with pytest.raises(Forbidden):
+        ada.call("open_unsandboxed_terminal", id=1)
+    type_in(ada, "setsid sleep 702 &\r")
+    [left_running] = wait_for(lambda: sleepers("702"))
+    assert len(world.prompts("implement")) == 1
+
+    ada.call("hand_back", id=1, note="It was the sign.")
+    ticket = world.settled(1)
+    assert not is_alive(left_running)
+    assert (ticket["proof"], world.pushed(ticket, "calc.py")) == ("proven", FIXED.strip())
+    assert all(text in world.prompts("implement")[1] for text in ("by hand: `calc.py`", "It was the sign."))
+    assert "A person changed these by hand, before the checks: calc.py." in ticket["evidence"]["disclosures"]
+
+
+def test_a_locked_test_that_a_person_changes_is_kept_and_shown_red_again_even_across_a_restart(world):
+    stuck_in_implement(world)
+    worktree = Path(world.cli_json("ticket", "take-over", 1)["worktree"])
+    stricter = f"{NEW_TEST}    assert add(1, 1) == 2\n"
+    (worktree / "tests/test_add.py").write_text(stricter)
+    (worktree / "calc.py").write_text(FIXED)
+    world.connection.close()
+    world.start_engine()
+    assert "with owner" in world.cli("ticket", "list").stdout
+    world.cli_json("ticket", "hand-back", 1)
+    ticket = world.settled(1)
+    assert (ticket["proof"], world.pushed(ticket, "tests/test_add.py")) == ("proven", stricter.strip())
+    assert world.log(1, "verdict").count("Red:") == 2
+
+
+def test_a_change_by_hand_to_a_finished_ticket_is_pushed_only_once_it_passes(world):
+    world.project()
+    first = world.run()
+    calc = Path(first["worktree"]) / "calc.py"
+    world.call("take_over", id=1)
+    assert world.call("hand_back", id=1)["column"] == "dev_complete"
+
+    world.script("revise", *[revision()] * 4)
+    world.call("take_over", id=1)
+    calc.write_text(FIXED.replace("a * 2", "a * 3"))
+    assert world.call("hand_back", id=1)["column"] == "in_review"
+    assert "test_double" in world.settled(1)["blocked_reason"]
+    assert world.pushed(first, "calc.py") == FIXED.strip()
+
+    world.call("take_over", id=1)
+    calc.write_text(f"{FIXED}# By hand.\n")
+    world.call("hand_back", id=1)
+    ticket = world.settled(1)
+    assert (ticket["published"][-1]["cause"], world.pushed(ticket, "calc.py")[-10:]) == (
+        "by_hand",
+        "# By hand.",
+    )
+
+
+def test_an_unsandboxed_terminal_ends_with_its_admins_role_and_done_keeps_the_work(world):
+    world.project()
+    os.environ["SHELL"] = "/bin/sh"
+    with pytest.raises(FelixError, match="has no worktree"):
+        world.call("open_terminal", id=world.ticket(story(explore=[turn(blocked="Which?")])))
+    world.settled(world.call("start_ticket", id=1)["id"])
+    root = felix.connect(token=world.call("add_person", name="Root", role="admin")["token"])
+    root.call("open_unsandboxed_terminal", id=1)
+    assert run_in(root, "echo mine > notes.txt; ls ~/code; printenv ANTHROPIC_API_KEY") == "calc"
+    type_in(root, "head -c 30000000 /dev/zero | tr '\\0' x; sleep 703\r")
+    [running] = wait_for(lambda: sleepers("703"))
+    assert len(root.call("read_terminal", id=1)["output"]) < 1_000_000
+
+    world.call("set_role", name="Root", role="member")
+    assert root.call("read_terminal", id=1) is None
+    wait_for(lambda: not is_alive(running))
+    assert world.call("move_ticket", id=1, column="done")["taken_by"] is None
+    assert (
+        git(world.home.workspace / "calc/repo-main", "show", "refs/felix/tickets/1/run-1:notes.txt") == "mine"
+    )
+
+
+def test_the_worktree_opens_in_the_users_editor(world):
+    world.project()
+    ticket = world.run(story(explore=[turn(blocked="Which?")]))
+    os.environ["VISUAL"] = "printf 'opened %s'"
+    assert f"opened {ticket['worktree']}" in world.cli("ticket", "open", 1).stdout

@@ -1,0 +1,13 @@
+import { render } from "preact";
+import "./shared/theme.css";
+import "./shared/controls.css";
+import { announceNeeds } from "./inbox/needs";
+import { Phone } from "./phone/Phone";
+import { connect, subscribe } from "./state/board";
+import { keepPlace } from "./state/route";
+import { socketTransport } from "./state/socket-transport";
+
+connect(socketTransport("/mobile/socket", subscribe), () => {});
+keepPlace();
+announceNeeds();
+render(<Phone />, document.body);

@@ -1,0 +1,70 @@
+import { accessKey } from "./key";
+import { Locked, type Transport, Unanswered } from "./transport";
+import type { Change } from "./types";
+
+interface Pipe {
+  send(message: { id: string; key: string; command: string; arguments: object }): void;
+  /** Returns the way to stop. */
+  listen(listener: (message: Message) => void): () => void;
+}
+
+export interface Message {
+  id?: string;
+  result?: unknown;
+  error?: string;
+  locked?: boolean;
+  unanswered?: boolean;
+  changes?: string;
+}
+
+/** Cards travel as rows, under one row of field names. */
+function unpacked(change: { cards?: [string[], ...unknown[][]] }) {
+  if (!change.cards) return change;
+  const [fields, ...rows] = change.cards;
+  const cards = rows.map((row) => {
+    const card: Record<string, unknown> = {};
+    for (const [index, field] of fields.entries()) card[field] = row[index];
+    return card;
+  });
+  return { ...change, cards };
+}
+
+/** The same messages pass through marimo's widget and the phone's socket. */
+export function messageTransport(pipe: Pipe): Omit<Transport, "revive"> {
+  const waiting = new Map<string, (reply: Message) => void>();
+  const prefix = Math.random().toString(36).slice(2);
+  let sent = 0;
+  let listener = (_changes: Change[]) => {};
+
+  const receive = (message: Message) => {
+    if (message.changes) listener(JSON.parse(message.changes).map(unpacked));
+    else if (message.id) waiting.get(message.id)?.(message);
+    else if (message.locked) listener([{ type: "locked" }]);
+  };
+  const close = pipe.listen(receive);
+
+  const call = <Result>(command: string, args: object = {}) =>
+    new Promise<Result>((resolve, reject) => {
+      const id = `${prefix}-${++sent}`;
+      waiting.set(id, (reply) => {
+        waiting.delete(id);
+        if (reply.unanswered) reject(new Unanswered());
+        else if (reply.error === undefined) resolve(reply.result as Result);
+        else reject(reply.locked ? new Locked(reply.error) : new Error(reply.error));
+      });
+      pipe.send({ id, key: accessKey(), command, arguments: args });
+    });
+
+  return {
+    call,
+    subscribe(onChanges) {
+      listener = onChanges;
+      return call("subscribe");
+    },
+    ping: () => call("ping"),
+    giveUp() {
+      for (const answer of waiting.values()) answer({ unanswered: true });
+    },
+    close,
+  };
+}
