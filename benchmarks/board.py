@@ -6,22 +6,23 @@ import statistics
 import threading
 import time
 import urllib.request
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import psutil
 
 from benchmarks.common import REPEATS, Row, median, scratch_world, within
+from benchmarks.crowd import addresses, crowd, streaming_agents
 from felix.domain.events import EventKind
 from tests.support.browser import chromium
 from tests.support.world import free_port, wait_for
 
 BARE = Path(__file__).with_name("bare_notebook.py")
-# Resolves with the time of the first frame in which the widget holds the selector and the text.
+# Resolves with the time of the first frame in which the page holds the selector and the text.
 WATCH = """([selector, text]) => { window.seen = new Promise((resolve) => {
   const look = () => {
-    const found = [...document.querySelectorAll("marimo-anywidget")]
-      .flatMap((widget) => [...(widget.shadowRoot?.querySelectorAll(selector) ?? [])]);
+    const widgets = [...document.querySelectorAll("marimo-anywidget")].map((each) => each.shadowRoot);
+    const found = [document, ...widgets].flatMap((root) => [...(root?.querySelectorAll(selector) ?? [])]);
     if (found.some((each) => each.textContent.includes(text))) resolve(Date.now() / 1000);
     else requestAnimationFrame(look);
   };
@@ -95,60 +96,92 @@ def five_updates_a_second(world):
     updater.join()
 
 
+def phone_link(link):
+    return link.replace("/#", "/mobile#")
+
+
 def moves_and_loads(context):
     with scratch_world(100) as world:
-        page = context.new_page()
-        load(page, world.board().link)
-        yield within("A move through the API shows in the page, 100 tickets", move_time(world, page), 0.04)
+        link, page = world.board().link, context.new_page()
+        with crowd(world, context, link):
+            load(page, link)
+            yield within(
+                "A move through the API shows in the page, 100 tickets", move_time(world, page), 0.04
+            )
+        with streaming_agents(world) as agents:
+            others = [context.new_page() for _ in addresses(link, agents)]
+            for other, url in zip(others, addresses(link, agents), strict=True):
+                other.goto(url)
+                other.locator(".top-bar").wait_for()
+            yield within(
+                "The same, with all ten in view and drawn by these two cores", move_time(world, page), 0.04
+            )
+            for other in others:
+                other.close()
         page.close()
     with scratch_world(5000) as world:
         board, bare_url, page = world.board(), serve(world, "marimo", "run", BARE)[1], context.new_page()
-        load(page, board.link)
-        yield within("The same, 5,000 tickets", move_time(world, page), 0.06)
-        with five_updates_a_second(world):
-            yield within("The same, during five updates a second", move_time(world, page), 0.09)
-
-        load(page, bare_url)
-        pairs = [(load(page, bare_url), load(page, board.link)) for _ in range(REPEATS)]
-        bare, felix = map(statistics.median, zip(*pairs, strict=True))
-        yield Row(
-            "Page load to cards, 5,000 tickets",
-            f"{felix:.2f} s; bare marimo {bare:.2f} s",
-            "within 15%",
-            felix <= 1.15 * bare,
-        )
+        with crowd(world, context, board.link):
+            load(page, board.link)
+            yield within("The same, 5,000 tickets", move_time(world, page), 0.06)
+            with five_updates_a_second(world):
+                yield within("The same, during five updates a second", move_time(world, page), 0.09)
+            yield from loads(page, board.link, bare_url)
         page.close()
         heaps = []
         for url in (bare_url, board.link):
             load(page := context.new_page(), url)
             heaps.append(heap(page))
             page.close()
-        yield Row(
-            "JS heap above bare marimo, 5,000 tickets",
-            f"{heaps[1] - heaps[0]:.0f} MB",
-            "50 MB",
-            heaps[1] - heaps[0] <= 50,
-        )
+        extra = heaps[1] - heaps[0]
+        yield Row("JS heap above bare marimo, 5,000 tickets", f"{extra:.0f} MB", "50 MB", extra <= 50)
+        yield idle("Idle server, after all that", board)
+    with scratch_world(5000) as world:
+        board, page = world.board(), context.new_page()
+        load(page, board.link)
+        yield idle("Idle server, 5,000 tickets, one tab open", board)
+        page.close()
 
-        process = psutil.Process(board.pid)
-        time.sleep(3)
-        load_percent, megabytes = process.cpu_percent(10), process.memory_info().rss / 1e6
-        measured = f"{megabytes:.0f} MB, {load_percent:.1f}% of a core"
-        yield Row(
-            "Idle server, after those visits", measured, "250 MB, 1%", megabytes <= 250 and load_percent < 1
-        )
+
+def loads(page, link, bare_url):
+    load(page, phone_link(link))
+    yield within(
+        "Page load to cards, 5,000 tickets, `/mobile`", median(lambda: load(page, phone_link(link))), 0.38
+    )
+    load(page, bare_url)
+    pairs = [(load(page, bare_url), load(page, link)) for _ in range(2 * REPEATS - 1)]
+    bare, felix = map(statistics.median, zip(*pairs, strict=True))
+    yield Row(
+        "The same under marimo",
+        f"{felix:.2f} s; bare marimo {bare:.2f} s",
+        "within 15%",
+        felix <= 1.15 * bare,
+    )
+
+
+def idle(what, board):
+    process = psutil.Process(board.pid)
+    time.sleep(15)  # Until closed tabs' sessions have ended.
+    load_percent, megabytes = process.cpu_percent(10), process.memory_info().rss / 1e6
+    return Row(
+        what,
+        f"{megabytes:.0f} MB, {load_percent:.1f}% of a core",
+        "250 MB, 1%",
+        megabytes <= 250 and load_percent < 1,
+    )
 
 
 def events(context):
     """Events are added in this process, so they reach the board through the API: an extra hop."""
-    with scratch_world(2) as world:
+    with scratch_world(2) as world, ExitStack() as stack:
         world.start_engine()
         engine, numbers = world.connection.engine, itertools.count()
         with engine.board.editing(1) as ticket:
             engine.store.runs.save(run := engine.store.runs.of(ticket))
             ticket.run_id = run.id
-        page = context.new_page()
-        load(page, world.board().link)
+        link, page = world.board().link, context.new_page()
+        stack.enter_context(crowd(world, context, link))
+        load(page, link)
 
         def add(count, last):
             for number in range(count - 1):
@@ -163,10 +196,11 @@ def events(context):
         def opening():
             page.get_by_role("button", name="Board", exact=True).click()
             time.sleep(2)
-            sessions = page.get_by_role("button", name="Sessions", exact=True)
+            sessions = page.get_by_role("button", name="Sessions", exact=True).element_handle()
             return until_shown(page, lambda: sessions.dispatch_event("click"), ".event:last-child", "the end")
 
-        page.get_by_role("button", name="Sessions", exact=True).click()
+        page.locator('[data-ticket="1"] .title').click()
+        page.get_by_role("button", name="Session", exact=True).click()
         yield within("A burst of 10,000 events, until the last is stored and shown", median(burst), 0.29)
         add(50_000, "the end")
         yield within("Opening a session of 100,000 events", median(opening), 0.3)

@@ -98,13 +98,15 @@ class Connection:
             time.sleep(0.02)
         raise FelixError(f"Another process holds the database in {self.home.data} and does not answer.")
 
-    def changes(self, wanted: Callable[[], bool] = lambda: True) -> Iterator[list[dict[str, Any]]]:
+    def changes(
+        self, wanted: Callable[[], bool] = lambda: True, *, compact: bool = False
+    ) -> Iterator[list[dict[str, Any]]]:
         """Batches of changes, the first a snapshot. After a gap or a new owner, another snapshot follows."""
         epoch, number = None, 0
         while wanted() and not self._closed.is_set():
             try:
                 if epoch is None:
-                    batch = [self.call("snapshot")]
+                    batch = [self.call("snapshot", compact=compact)]
                     epoch, number = batch[0]["epoch"], batch[0]["number"]
                     yield batch
                 elif (

@@ -84,9 +84,9 @@ class Attempt:
             for added in self._added:
                 self._engine.scheduler.offer(added.id)
             self._engine.scheduler.reconsider()
+            self._engine.journal.flush()  # Whoever has seen the card can then read the whole log.
         if self._added:
             put_away_worktree(self._engine, ticket.id)
-        self._engine.journal.flush()
         if isinstance(ending, Paused):
             publish_status(self._engine)
         if ending is None:

@@ -82,7 +82,7 @@ class Board:
             if actor == FELIX.name and old.needs != new.needs:
                 self._in_need.add(new.id)
         store = self._store
-        store.tickets.save(*(new for _, new in changes))
+        store.tickets.update(changes)
         store.tickets.record_moves(
             [(old.column, new) for old, new in changes if old.column is not new.column], actor
         )
@@ -125,11 +125,12 @@ class Board:
         ticket.waits_for = []
         ticket.activity, ticket.paused_until, ticket.pause_reason = Activity.QUEUED, None, None
 
-    def position_before(self, ticket_id: int) -> float:
+    def position_before(self, neighbour: Ticket) -> float:
         tickets = self._store.tickets
-        while (position := tickets.position_before(neighbour := tickets.get(ticket_id))) is None:
+        while (position := tickets.position_before(neighbour)) is None:
             tickets.respace(neighbour.column)
             self._feed.publish("cards", cards=tickets.cards())
+            neighbour = tickets.get(neighbour.id)
         return position
 
     def _note(self, *tickets: Ticket) -> None:

@@ -15,6 +15,7 @@ class Feed:
         self.number = 0
         self._recent: deque[dict[str, Any]] = deque(maxlen=KEPT_CHANGES)
         self._arrived = threading.Condition()
+        self.together = self._arrived  # What is published within it wakes a subscriber once.
         self._closed = False
 
     def publish(self, kind: str, **content: Any) -> None:

@@ -12,7 +12,9 @@ from felix.domain.tickets import Ticket
 from felix.engine.feed import Feed
 from felix.store.store import Store
 
-BATCH_SECONDS = 0.025
+BATCH_SECONDS = 0.1
+LARGE_BATCH = 2000  # Is not kept waiting.
+STEP_SECONDS = 5
 RETRY_SECONDS = 1
 # What a card says that its agent is doing.
 DOING = {
@@ -32,7 +34,9 @@ class Journal:
         self._redact = redact
         self._pending: list[Event] = []
         self._adding = threading.Lock()
+        self._stepped_at: dict[int, float] = {}
         self._wake = threading.Event()
+        self._hurry = threading.Event()
         self._closed = threading.Event()
         self._writer = threading.Thread(target=self._write_batches, name="felix-journal", daemon=True)
         self._writer.start()
@@ -53,6 +57,8 @@ class Journal:
             self._pending.append(event)
         if not self._wake.is_set():
             self._wake.set()
+        if len(self._pending) == LARGE_BATCH:
+            self._hurry.set()
 
     def flush(self) -> None:
         with self._store.database.lock:
@@ -62,25 +68,40 @@ class Journal:
             last_id = self._store.events.last_id()
             for number, event in enumerate(batch, start=last_id + 1):
                 event["id"] = number
-            self._store.events.append(batch)
+            steps = self._steps_in(batch)
+            self._store.events.append(batch, outdates_facts=bool(steps))
             with self._adding:
                 del self._pending[: len(batch)]
-            self._announce(batch)
+            self._stepped_at |= dict.fromkeys(steps, batch[-1]["at"])
+            self._announce(batch, steps)
 
     def close(self) -> None:
         self._closed.set()
         self._wake.set()
+        self._hurry.set()
         self._writer.join()
         self.flush()
 
-    def _announce(self, batch: list[Event]) -> None:
+    def _steps_in(self, batch: list[Event]) -> set[int]:
+        """The tickets whose summaries are worth working out again. Output alone changes only their clocks."""
+        return {
+            event["ticket_id"]
+            for event in batch
+            if event["kind"] != EventKind.OUTPUT
+            or event["at"] > self._stepped_at.get(event["ticket_id"], 0) + STEP_SECONDS
+        }
+
+    def _announce(self, batch: list[Event], steps: set[int]) -> None:
         """Subscribers hear only that there is more, and fetch as much as they can show."""
         last_ids = {event["ticket_id"]: event["id"] for event in batch}
         doing = {event["ticket_id"]: event for event in batch if event["kind"] in DOING}
-        for ticket_id, last_id in last_ids.items():
-            event = doing.get(ticket_id)
-            line = event and f"{DOING[EventKind(event['kind'])]} {event['text'][:120]}"
-            self._feed.publish("events", ticket_id=ticket_id, last_id=last_id, doing=line)
+        with self._feed.together:
+            for ticket_id, last_id in last_ids.items():
+                event = doing.get(ticket_id)
+                line = event and f"{DOING[EventKind(event['kind'])]} {event['text'][:120]}"
+                self._feed.publish(
+                    "events", ticket_id=ticket_id, last_id=last_id, doing=line, is_step=ticket_id in steps
+                )
 
     def _write_batches(self) -> None:
         while self._wake.wait() and not self._closed.is_set():
@@ -91,5 +112,5 @@ class Journal:
                 logger.error("Events are waiting to be stored: %s", error)
                 self._wake.set()
                 self._closed.wait(RETRY_SECONDS)
-            if self._closed.wait(BATCH_SECONDS):
-                return
+            self._hurry.wait(BATCH_SECONDS)
+            self._hurry.clear()

@@ -66,8 +66,8 @@ class Scheduler:
     def reconsider(self) -> None:
         """Call it when something may have ended or begun a wait."""
         with self._changed:
-            self._settle_waits()
-            self._changed.notify_all()
+            if any(map(self._may_take, self._settle_waits())):
+                self._changed.notify_all()
 
     def hold_queue(self, until: float) -> None:
         with self._changed:

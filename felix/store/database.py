@@ -20,7 +20,7 @@ class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.lock = threading.RLock()
-        self._row_types: dict[str, str] = {}
+        self._column_types: dict[str, dict[str, str]] = {}
         self._is_invalid = False
         self.event_writes = 0  # Grows whenever what is worked out from the events may be stale.
         with self._explained():
@@ -96,14 +96,25 @@ class Database:
         if not rows:
             return
         verb = "INSERT OR REPLACE" if replace else "INSERT"
-        select = f"SELECT unnest(from_json_strict(?, '[{self._row_type(table)}]'), max_depth := 2)"
-        self.execute(f"{verb} INTO {table} {select}", to_json(rows).decode())
+        self.execute(f"{verb} INTO {table} {self._unpacking(self._columns(table))}", to_json(rows).decode())
 
-    def _row_type(self, table: str) -> str:
-        if table not in self._row_types:
-            columns = {name: kind for name, kind, *_ in self.execute(f"DESCRIBE {table}")}
-            self._row_types[table] = to_json(columns).decode()
-        return self._row_types[table]
+    def update(self, table: str, rows: Sequence[Row]) -> None:
+        """Each row has `id` and the same other columns. For a wide table, far quicker than replacing."""
+        columns = {name: self._columns(table)[name] for name in rows[0]}
+        changes = ", ".join(f'"{name}" = given."{name}"' for name in columns if name != "id")
+        sql = (
+            f"UPDATE {table} SET {changes} FROM ({self._unpacking(columns)}) given WHERE "
+            f"{table}.id = given.id"
+        )
+        self.execute(sql, to_json(rows).decode())
+
+    def _unpacking(self, columns: dict[str, str]) -> str:
+        return f"SELECT unnest(from_json_strict(?, '[{to_json(columns).decode()}]'), max_depth := 2)"
+
+    def _columns(self, table: str) -> dict[str, str]:
+        if table not in self._column_types:
+            self._column_types[table] = {name: kind for name, kind, *_ in self.execute(f"DESCRIBE {table}")}
+        return self._column_types[table]
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -13,10 +13,10 @@ class Events:
     def last_id(self) -> int:
         return int(self._database.value("SELECT coalesce(max(id), 0) FROM events"))
 
-    def append(self, events: Sequence[Event]) -> None:
+    def append(self, events: Sequence[Event], *, outdates_facts: bool = True) -> None:
         with self._database.lock:
             self._database.insert("events", events)
-            self._database.event_writes += 1
+            self._database.event_writes += outdates_facts
 
     def cost_since(self, moment: float) -> float:
         sql = """SELECT sum((data ->> 'cost_usd')::DOUBLE) FROM events WHERE "at" >= ? AND kind = 'cost'"""

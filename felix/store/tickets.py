@@ -1,3 +1,4 @@
+import json
 import time
 from collections.abc import Sequence
 
@@ -41,8 +42,17 @@ class Tickets:
     def next_id(self) -> int:
         return int(self._database.value("SELECT coalesce(max(id), 0) + 1 FROM tickets"))
 
-    def save(self, *tickets: Ticket) -> None:
-        self._database.insert("tickets", tickets, replace=True)
+    def save(self, ticket: Ticket) -> None:
+        self._database.insert("tickets", [ticket], replace=True)
+
+    def update(self, changes: list[tuple[Ticket, Ticket]]) -> None:
+        """Each ticket as it was, and as it is to be."""
+        names = {
+            name for old, new in changes for name, value in vars(new).items() if value != getattr(old, name)
+        }
+        self._database.update(
+            "tickets", [new.model_dump(include={"id", "needs", *names}) for _, new in changes]
+        )
 
     def add(self, tickets: list[Ticket]) -> None:
         self._database.insert("tickets", tickets)
@@ -92,6 +102,12 @@ class Tickets:
 
     def cards(self) -> list[Row]:
         return self._database.rows(f"SELECT {', '.join(f'tickets.{f}' for f in CARD_FIELDS)} FROM tickets")
+
+    def cards_as_text(self) -> str:
+        """JSON: a row of field names, and one for each card. DuckDB makes it, holding up no thread."""
+        row = f"json_array({', '.join(f'tickets.{name}' for name in CARD_FIELDS)})"
+        rows = self._database.value(f"SELECT string_agg(',' || {row}, '') FROM tickets")
+        return f"[{json.dumps(CARD_FIELDS)}{rows or ''}]"
 
     def active(self) -> list[Ticket]:
         """Running, queued and paused tickets, by priority and then by when they were started."""

@@ -1,8 +1,8 @@
 """One page's conversation with Felix: commands down, replies and changes up, and nothing without a key."""
 
 import threading
+from collections import deque
 from collections.abc import Callable
-from operator import itemgetter
 from typing import Any
 
 from pydantic import ValidationError
@@ -13,9 +13,10 @@ from felix.domain.errors import FelixError, Locked
 from felix.domain.people import Caller
 from felix.home.keys import access_key
 from felix.home.people import People
-from felix.store.tickets import CARD_FIELDS
 from felix.ui.link import redeem
 from felix.ui.page_commands import PAGE_COMMANDS
+
+MOST_FOLLOWED = 20
 
 
 class Channel:
@@ -27,6 +28,7 @@ class Channel:
         self._send = send
         self._asks_for_key = asks_for_key
         self._subscriptions = 0
+        self._followed: deque[object] = deque(maxlen=MOST_FOLLOWED)  # The tickets whose logs it has read.
         self.subscribed = threading.Event()
         self.key = "" if asks_for_key else connection.key  # The one that it subscribed with.
 
@@ -62,6 +64,8 @@ class Channel:
             reply(lambda: self._identify(key)._asdict())
             self.subscribed.set()
         else:
+            if command == "events" and arguments.get("ticket_id") not in self._followed:
+                self._followed.append(arguments.get("ticket_id"))
             # A clone or a key check must not hold up the page's other commands.
             threading.Thread(target=reply, args=(carry_out,), name="felix-command", daemon=True).start()
 
@@ -71,17 +75,29 @@ class Channel:
             pass
 
     def _forward_to(self, subscription: int, is_connected: Callable[[], bool]) -> bool:
-        changes = self._connection.changes(lambda: is_connected() and self._subscriptions <= subscription)
+        changes = self._connection.changes(
+            lambda: is_connected() and self._subscriptions <= subscription, compact=True
+        )
         # The first snapshot is taken while the browser is still loading, and sent once it shows a key.
-        for text in map(_packed, changes):
+        for batch in filter(None, map(self._of_interest, changes)):
             if self.subscribed.is_set() and not self.is_open:
                 self.subscribed.clear()
                 self._send({"locked": True})
             while not self.subscribed.wait(1):
                 if not is_connected():
                     return False
-            self._send({"changes": text})
+            # As text, which marimo passes on without walking it.
+            rows = batch[0].pop("cards") if batch[0]["type"] == "snapshot" else None
+            self._send({"changes": to_json(batch).decode(), "rows": rows})
         return self._subscriptions > subscription
+
+    def _of_interest(self, batch: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        """A card does not show output, so only a page that reads the log hears of each piece."""
+        return [
+            each
+            for each in batch
+            if each["type"] != "events" or each["is_step"] or each["ticket_id"] in self._followed
+        ]
 
     def _identify(self, key: str) -> Caller:
         if self._asks_for_key:
@@ -93,14 +109,3 @@ class Channel:
             return not self._asks_for_key or bool(self._people.identify(key))
         except Locked:
             return False
-
-
-def _packed(batch: list[dict[str, Any]]) -> str:
-    """As one string, which marimo passes on without walking it, and with each card as a bare row."""
-    packed = [
-        change | {"cards": [CARD_FIELDS, *map(itemgetter(*CARD_FIELDS), change["cards"])]}
-        if "cards" in change
-        else change
-        for change in batch
-    ]
-    return to_json(packed).decode()

@@ -1,15 +1,13 @@
 """What any key may ask of a page's server beyond the table, because it comes from the layers above it."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlencode
 
 from pydantic import validate_call
 
+from felix.ui.files import STATIC
 from felix.ui.neighbours import served_address
-
-STATIC = Path(__file__).parent / "static"
 
 
 @validate_call

@@ -19,9 +19,10 @@ from felix.home.people import People
 from felix.home.shipped import shipped
 from felix.server.api import api_routes
 from felix.server.guard import LOOPBACK, SameSiteOnly
+from felix.ui.files import BOARD_SCRIPT, file_routes
 from felix.ui.link import Links, links_to, single_use
-from felix.ui.mobile import mobile_routes
 from felix.ui.neighbours import SERVED, serves_all
+from felix.ui.socket_door import socket_route
 
 DEFAULT_PORT = 2727
 CLOSED_TAB_SECONDS = 10  # A page that comes back later reloads itself.
@@ -30,13 +31,17 @@ PORTS_TRIED = 20
 
 class _BoardServer(uvicorn.Server):
     def __init__(self, connection: Connection, *, any_host: bool, url: str | None) -> None:
-        builder = marimo.create_asgi_app(quiet=True, session_ttl=CLOSED_TAB_SECONDS)
+        builder = marimo.create_asgi_app(
+            quiet=True,
+            session_ttl=CLOSED_TAB_SECONDS,
+            html_head=f'<link rel="modulepreload" href="{BOARD_SCRIPT}">',
+        )
         self._sessions: list[Any] = []
         for path, name in (*((f"/{name}", name) for name in SERVED), ("", "board")):
             builder = builder.with_app(path=path, root=str(shipped(f"{name}.py")), middleware=[self._note])
         serves_all.set()
         api = api_routes(People(connection.home), connection.call_with)
-        own = Router([*api, *mobile_routes(connection)], redirect_slashes=False)
+        own = Router([*api, *file_routes(), socket_route(connection)], redirect_slashes=False)
         guarded = SameSiteOnly(_routing(own, builder.build()), any_host=any_host, url=url)
         super().__init__(uvicorn.Config(guarded, log_level="critical", timeout_graceful_shutdown=1))
 

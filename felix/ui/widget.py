@@ -10,14 +10,14 @@ from felix.client.connection import Connection
 from felix.client.shared import board_connection, reading_connection
 from felix.home.shipped import shipped
 from felix.ui.channel import Channel
+from felix.ui.files import BOARD_SCRIPT, STATIC
 from felix.ui.link import announce_under_marimo
-from felix.ui.page_commands import STATIC
+from felix.ui.neighbours import serves_all
 
 
 class FelixWidget(anywidget.AnyWidget):
     """Only a served app asks for the key. Whoever has an editor or Jupyter open can run code already."""
 
-    _esm = (STATIC / "board.js").read_text(encoding="utf-8")
     view = traitlets.Unicode().tag(sync=True)
     # Outside marimo, the widget makes a shadow root of its own for these, so that they reach nothing else.
     styles = traitlets.Unicode().tag(sync=True)
@@ -25,6 +25,12 @@ class FelixWidget(anywidget.AnyWidget):
 
     def __init__(self, connection: Connection, **traits: Any) -> None:
         self._is_served = marimo.app_meta().mode == "run"
+        # marimo gives a script a new address for each visit, so no browser could cache it.
+        self._esm = (
+            f'export {{ default }} from "{BOARD_SCRIPT}";'
+            if serves_all.is_set()
+            else (STATIC / "board.js").read_text(encoding="utf-8")
+        )
         css = (STATIC / "board.css").read_text(encoding="utf-8")
         if marimo.running_in_notebook():
             self._css = css

@@ -96,9 +96,11 @@ class Tab:
             self.page.evaluate(AXE.read_text())
         for scheme in ("dark", "light"):
             self.page.emulate_media(color_scheme=scheme)
+            result = self.page.evaluate("axe.run({resultTypes: ['violations']})")
+            assert "color-contrast" in {rule["id"] for rule in result["passes"]}, "axe saw no text."
             found = [
                 (rule["id"], node["html"][:160], node["failureSummary"][:300])
-                for rule in self.page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
+                for rule in result["violations"]
                 if rule["impact"] in ("serious", "critical")
                 for node in rule["nodes"]
             ]

@@ -187,7 +187,7 @@ def test_the_terminal_shows_the_agent_then_takes_over_resizes_and_outlives_a_rel
     tab.photograph("terminal-watching")
 
     tab.button("Pause and take over").click()
-    expect(screen).to_contain_text("#1 1 $")
+    expect(screen).to_contain_text("ticket-1 $")
     expect(tab.page.locator(".xterm textarea")).to_be_focused()
 
     def columns():

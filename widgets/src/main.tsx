@@ -4,7 +4,7 @@ import { App } from "./app/App";
 import { Gate } from "./notebook/Gate";
 import { syncTraits, type Traits } from "./notebook/traits";
 import { Runs } from "./sessions/Runs";
-import { connect, lastEventIds } from "./state/board";
+import { connect, lastStepIds } from "./state/board";
 import { route } from "./state/route";
 import { widgetTransport } from "./state/widget-transport";
 import "./shared/theme.css";
@@ -15,12 +15,12 @@ type Model = RenderProps<Traits>["model"];
 function boardTraits(): Partial<Traits> {
   const { view, ticket } = route.value;
   const selected = (view === "sessions" && ticket) || null;
-  return { selected_ticket: selected, last_event_id: (selected && lastEventIds.value.get(selected)) || 0 };
+  return { selected_ticket: selected, last_event_id: (selected && lastStepIds.value.get(selected)) || 0 };
 }
 
 function runTraits(model: Model): Partial<Traits> {
   return {
-    last_event_id: Math.max(0, ...model.get("runs").map(([, ticket]) => lastEventIds.value.get(ticket) ?? 0)),
+    last_event_id: Math.max(0, ...model.get("runs").map(([, ticket]) => lastStepIds.value.get(ticket) ?? 0)),
   };
 }
 

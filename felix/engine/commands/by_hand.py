@@ -21,6 +21,7 @@ from felix.home.keys import VARIABLES
 if TYPE_CHECKING:
     from felix.sandbox.terminal import Terminal
 
+PROMPT = r'\[\e[1;34m\]ticket-{id}${{PWD#"$WORKTREE"}}\[\e[0m\] $ '
 Cells = Annotated[int, Field(ge=1, le=1000)]
 
 
@@ -141,7 +142,12 @@ def _start_shell(
     if is_sandboxed:
         # No start-up file: the agent can write the sandbox's home.
         shell = [SHELL, "--norc"] if SHELL.endswith("bash") else [SHELL]
-        env = term | {"PS1": rf"\[\e[1;34m\]#{ticket.id} \W\[\e[0m\] $ ", "CI": "", "GIT_PAGER": ""}
+        env = term | {
+            "PS1": PROMPT.format(id=ticket.id),
+            "WORKTREE": str(ticket.worktree),
+            "CI": "",
+            "GIT_PAGER": "",
+        }
         return Terminal(
             partial(sandbox_of(engine, ticket, StopSignal()).launching, shell, env=env), rows, columns
         )

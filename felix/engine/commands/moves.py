@@ -16,7 +16,7 @@ from felix.engine.steering import at_rest, editing_run, follow, redraft_if_gated
 
 def move_ticket(engine: Engine, id: TicketId, column: Column, before: TicketId | None = None) -> Ticket:
     """Above the card `before`, or at the bottom if that is 0. Leaving In Progress stops the run."""
-    if (engine.store.tickets.get(id).column, column) == (Column.DEV_COMPLETE, Column.IN_REVIEW):
+    if column is Column.IN_REVIEW and engine.store.tickets.get(id).column is Column.DEV_COMPLETE:
         return revise_ticket(engine, id)
     with engine.board.lock:
         position = _position(engine, column, before)
@@ -206,8 +206,8 @@ def _position(engine: Engine, column: Column, before: int | None) -> float | Non
     if before is None:
         return None
     # The neighbour may have moved since the browser drew it.
-    if before and engine.store.tickets.get(before).column is column:
-        return engine.board.position_before(before)
+    if before and (neighbour := engine.store.tickets.get(before)).column is column:
+        return engine.board.position_before(neighbour)
     return engine.store.tickets.last_position(column)
 
 

@@ -6,6 +6,7 @@ import { open } from "../state/route";
 import { Locked } from "../state/transport";
 
 const PING_INTERVAL_MS = 1500;
+const HIDDEN_INTERVAL_MS = 15_000;
 
 export function Banners({ isServed }: { isServed: boolean }) {
   const { sandbox_problem: problem, settings, queue_paused_until: pausedUntil } = status.value ?? {};
@@ -49,12 +50,14 @@ function useIsLost(isServed: boolean): boolean {
   const [isLost, setLost] = useState(false);
   useEffect(() => {
     if (!isServed) return; // An editor's page is not ours to reload.
-    let missed = 0;
+    let [missed, askedAt] = [0, 0];
     const answered = () => {
       missed = 0;
       setLost(false);
     };
     const timer = setInterval(() => {
+      if (document.hidden && !missed && Date.now() < askedAt + HIDDEN_INTERVAL_MS) return;
+      askedAt = Date.now();
       missed++;
       ping().then(answered, (error) => (error instanceof Locked ? answered() : setLost(true)));
       if (missed > 4) setLost(true);

@@ -141,7 +141,7 @@ function Running({ card }: { card: Card }) {
         ))}
       </span>
       <StateBadge card={card} />
-      <span class="doing">{doing.value.get(card.id) ?? "Working…"}</span>
+      <span class="doing">{useComputed(() => doing.value.get(card.id) ?? "Working…")}</span>
     </button>
   );
 }

@@ -29,7 +29,7 @@ export function RunControls({ card, withLabels }: { card: Card; withLabels?: boo
           title={label === "Stop" ? "Stop, and move to To Do" : label}
           onClick={() => call(command, { id: card.id, ...args }).catch((error) => toast(error.message))}
         >
-          <Icon size={12} /> {withLabels && label}
+          <Icon size={11} fill="currentColor" /> {withLabels && label}
         </button>
       ))}
     </span>

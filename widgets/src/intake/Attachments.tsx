@@ -22,7 +22,7 @@ interface Props {
 
 export function Attachments({ names, onAdd, onRemove, draw = (name) => <span>{name}</span> }: Props) {
   return (
-    <div class="attachments">
+    <div class="attachments" hidden={!isMember.value && !names.length}>
       {names.map((name, index) => (
         <span key={`${index} ${name}`} class="chip">
           {draw(name)}

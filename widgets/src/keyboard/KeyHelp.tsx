@@ -8,7 +8,7 @@ export function KeyHelp() {
     actions().flatMap(({ key, label, takes }) => (key && Boolean(takes) === onTicket ? [[key, label]] : []));
   const groups = {
     "Getting about": [
-      ["h j k l", "Move about, as the arrows do"],
+      ["h j k l", "Move about, or arrows"],
       ...(isMember.value ? [["Shift h j k l", "Move the card"]] : []),
       ["/", "Search"],
       ["Ctrl K", "Commands and tickets"],

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { Composer } from "../shared/Composer";
 import { hasDraft, useThrottled } from "../shared/hooks";
 import { useFetched } from "../shared/useFetched";
-import { call, lastEventIds } from "../state/board";
+import { call, lastStepIds } from "../state/board";
 import type { Card } from "../state/types";
 import { FilterBar } from "./FilterBar";
 import { type EventFilter, narrows } from "./filter";
@@ -76,7 +76,7 @@ interface ControlsProps {
 
 /** Apart from the stream, so that a new event redraws only what it changes. */
 function Controls({ card: { id }, filter, typed, onChange, onClear }: ControlsProps) {
-  const version = useThrottled(useComputed(() => lastEventIds.value.get(id)).value, REFRESH_MS);
+  const version = useThrottled(useComputed(() => lastStepIds.value.get(id)).value, REFRESH_MS);
   const timeline = useFetched<TimelineData>("timeline", { ticket: id, run: filter.run_id }, version).value;
   const matches = useFetched<number>(
     "count_events",

@@ -5,6 +5,7 @@ import type { RunEvent } from "../state/types";
 import type { EventFilter } from "./filter";
 
 const MOST_FOLDS = 200;
+const TRICKLE_MS = 200; // Lines that come slowly are fetched a few at a time.
 const PAGE = 150;
 const LARGEST = 4 * PAGE;
 
@@ -80,8 +81,9 @@ export class EventWindow {
       }
       const isNear = (lastEventIds.peek().get(this.ticket) ?? 0) - (view?.events.at(-1)?.id ?? 0) < LARGEST;
       const later = view && isNear && (await this.fetchLater());
-      if (later && later.length < PAGE) this.append(later);
-      else this.showEnd();
+      if (!later || later.length === PAGE) return void this.showEnd();
+      this.append(later);
+      await new Promise((resolve) => setTimeout(resolve, TRICKLE_MS));
     });
   }
 

@@ -10,6 +10,8 @@ export const status = signal<Status | null>(null);
 export const projects = signal<Project[]>([]);
 export const cards = signal(new Map<number, Card>());
 export const lastEventIds = signal(new Map<number, number>());
+/** The same, but a stream of output moves it only every few seconds. */
+export const lastStepIds = signal(new Map<number, number>());
 export const doing = signal(new Map<number, string>());
 export const cloning = signal<{ project: string; phase: string; percent: number } | null>(null);
 export const trying = signal<{ project: string; command: string } | null>(null);
@@ -33,6 +35,9 @@ export const visibleCards = computed(() => {
 let transport: Transport;
 let onUnlocked = () => {};
 let held: Change[] | null = null;
+let unseen: Change[] = [];
+const unseenStreams = new Map<number, Change & { type: "events" }>();
+const UNSEEN_MS = 1000;
 
 export const call = <Result>(command: string, args?: object) => transport.call<Result>(command, args);
 export const revive = (missed: number) => transport.revive(missed);
@@ -44,9 +49,11 @@ export function connect(over: Transport, whenUnlocked: () => void): () => void {
   const takeKey = () => takeKeyFromAddress((code) => call("redeem", { code }));
   const onAddress = async () => (await takeKey()) && subscribe();
   window.addEventListener("hashchange", onAddress);
+  document.addEventListener("visibilitychange", catchUp);
   takeKey().then(subscribe);
   return () => {
     window.removeEventListener("hashchange", onAddress);
+    document.removeEventListener("visibilitychange", catchUp);
     over.close();
   };
 }
@@ -76,7 +83,34 @@ export function holdChanges(): () => void {
 
 function receive(changes: Change[]): void {
   if (held) held = held.concat(changes);
+  else if (document.hidden && snapshots.peek()) putOff(changes);
   else batch(() => changes.forEach(apply));
+}
+
+/** A tab that is out of sight keeps its title's count true, and leaves streams until it is looked at. */
+function putOff(changes: Change[]): void {
+  if (!unseen.length) setTimeout(catchUp, UNSEEN_MS);
+  unseen = unseen.concat(changes);
+}
+
+function catchUp(): void {
+  const isStream = (change: Change) => document.hidden && change.type === "events";
+  for (const change of unseen) {
+    if (change.type !== "events" || !isStream(change)) continue;
+    const earlier = unseenStreams.get(change.ticket_id);
+    unseenStreams.set(change.ticket_id, {
+      ...change,
+      is_step: true,
+      doing: change.doing ?? earlier?.doing ?? null,
+    });
+  }
+  const due = [
+    ...(document.hidden ? [] : unseenStreams.values()),
+    ...unseen.filter((change) => !isStream(change)),
+  ];
+  if (!document.hidden) unseenStreams.clear();
+  unseen = [];
+  batch(() => due.forEach(apply));
 }
 
 function apply(change: Change): void {
@@ -92,6 +126,7 @@ function apply(change: Change): void {
     cards.value = next;
   } else if (change.type === "events") {
     lastEventIds.value = new Map(lastEventIds.peek()).set(change.ticket_id, change.last_id);
+    if (change.is_step) lastStepIds.value = new Map(lastStepIds.peek()).set(change.ticket_id, change.last_id);
     if (change.doing) doing.value = new Map(doing.peek()).set(change.ticket_id, change.doing);
   } else if (change.type === "cloning") {
     cloning.value = change;

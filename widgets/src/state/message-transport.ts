@@ -15,18 +15,22 @@ export interface Message {
   locked?: boolean;
   unanswered?: boolean;
   changes?: string;
+  rows?: string | null;
 }
 
-/** Cards travel as rows, under one row of field names. */
-function unpacked(change: { cards?: [string[], ...unknown[][]] }) {
-  if (!change.cards) return change;
-  const [fields, ...rows] = change.cards;
-  const cards = rows.map((row) => {
-    const card: Record<string, unknown> = {};
-    for (const [index, field] of fields.entries()) card[field] = row[index];
+/** A snapshot's cards travel as rows, under one row of field names. */
+function unpacked({ changes = "[]", rows }: Message): Change[] {
+  const parsed = JSON.parse(changes);
+  if (!rows) return parsed;
+  const [fields, ...values]: [string[], ...unknown[][]] = JSON.parse(rows);
+  // Copies of one parsed object keep its fast layout, which adding so many fields one by one would lose.
+  const blank = JSON.parse(JSON.stringify(Object.fromEntries(fields.map((field) => [field, null]))));
+  const cards = values.map((row) => {
+    const card = { ...blank };
+    for (let index = 0; index < fields.length; index++) card[fields[index] as string] = row[index];
     return card;
   });
-  return { ...change, cards };
+  return [{ ...parsed[0], cards }];
 }
 
 /** The same messages pass through marimo's widget and the phone's socket. */
@@ -37,7 +41,7 @@ export function messageTransport(pipe: Pipe): Omit<Transport, "revive"> {
   let listener = (_changes: Change[]) => {};
 
   const receive = (message: Message) => {
-    if (message.changes) listener(JSON.parse(message.changes).map(unpacked));
+    if (message.changes) listener(unpacked(message));
     else if (message.id) waiting.get(message.id)?.(message);
     else if (message.locked) listener([{ type: "locked" }]);
   };

@@ -190,4 +190,4 @@ export type Change =
   | { type: "status"; status: Status }
   | { type: "cloning"; project: string; phase: string; percent: number }
   | { type: "trial"; project: string; command: string }
-  | { type: "events"; ticket_id: number; last_id: number; doing: string | null };
+  | { type: "events"; ticket_id: number; last_id: number; doing: string | null; is_step: boolean };

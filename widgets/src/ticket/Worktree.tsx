@@ -35,7 +35,7 @@ export function Worktree({ ticket }: { ticket: Ticket }) {
               disabled={busy}
               onClick={() => run(() => call(url ? "stop_dev_server" : "start_dev_server", { id }))}
             >
-              {url ? <Square size={12} /> : <Play size={13} />}
+              {url ? <Square size={11} fill="currentColor" /> : <Play size={13} />}
               {url ? "Stop the dev server" : busy ? "Starting…" : "Start the dev server"}
             </button>
           )}
