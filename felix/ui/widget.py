@@ -1,5 +1,6 @@
 """The board and its parts as anywidgets."""
 
+import threading
 from typing import Any
 
 import anywidget
@@ -37,10 +38,12 @@ class FelixWidget(anywidget.AnyWidget):
         else:
             traits["styles"] = shipped("felix.css").read_text(encoding="utf-8") + css
         super().__init__(is_served=self._is_served, **traits)
+        self._session = threading.current_thread()
         self._channel = Channel(connection, self.send, asks_for_key=self._is_served)
         self.on_msg(lambda _widget, message, _buffers: self._channel.receive(message))
         if self._is_served:
             announce_under_marimo(connection.home)
+            _replace_ended(self)
 
     @property
     def is_open(self) -> bool:
@@ -53,12 +56,25 @@ class FelixWidget(anywidget.AnyWidget):
 
     def _follow_changes(self) -> None:
         def is_connected() -> bool:
-            return not thread.should_exit and self.comm is not None
+            # marimo sets `should_exit` when a cell is rerun, and not when its tab has gone.
+            return not thread.should_exit and self.comm is not None and self._session.is_alive()
 
         thread = marimo.Thread(
             target=self._channel.forward_changes, args=(is_connected,), name="felix-tab", daemon=True
         )
         thread.start()
+
+
+_served: set[FelixWidget] = set()
+
+
+def _replace_ended(new: FelixWidget) -> None:
+    """ipywidgets keeps every widget until it is closed, and marimo closes none when a session ends."""
+    for widget in list(_served):
+        if not widget._session.is_alive():
+            _served.discard(widget)
+            widget.close()
+    _served.add(new)
 
 
 class BoardWidget(FelixWidget):
