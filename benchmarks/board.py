@@ -108,11 +108,13 @@ def moves_and_loads(context):
             yield within(
                 "A move through the API shows in the page, 100 tickets", move_time(world, page), 0.04
             )
+        page.close()
         with streaming_agents(world) as agents:
             others = [context.new_page() for _ in addresses(link, agents)]
             for other, url in zip(others, addresses(link, agents), strict=True):
                 other.goto(url)
                 other.locator(".top-bar").wait_for()
+            load(page := context.new_page(), link)  # Chromium draws a covered window only once a second.
             yield within(
                 "The same, with all ten in view and drawn by these two cores", move_time(world, page), 0.04
             )

@@ -1,10 +1,13 @@
 """History's charts and its report, over 10,000 runs and 5 million events, and over a tenth of that."""
 
+import shutil
+import statistics
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 from datetime import date
+from functools import partial
 
 import duckdb
 
@@ -64,23 +67,24 @@ def report(world, what):
     return Row(what, f"{seconds:.1f} s, {peaks[0]:.2f} GB", "5 s, 1 GB", seconds <= 5 and peaks[0] <= 1)
 
 
-def bare_seconds(world, scope):
-    """The same SQL on the same files, with nothing but DuckDB."""
-    with duckdb.connect(world.home.database, read_only=True) as bare:
-        bare.execute(
-            f"ATTACH '{world.home.data}/history-cache.duckdb' AS history (READ_ONLY); USE history.views"
-        )
-
-        def seconds(query):
-            return median(lambda: timed(lambda: bare.execute(query, scope.parameters).fetchall()), 9)
-
-        return {key: seconds(question.query(scope)) for key, question in QUESTIONS.items()}
+@contextmanager
+def bare_duckdb(world):
+    """Copies of the same files, with nothing but DuckDB."""
+    for name in ("felix.duckdb", "history-cache.duckdb"):
+        shutil.copy(world.home.data / name, world.root / name)
+    with duckdb.connect(world.root / "felix.duckdb", read_only=True) as bare:
+        bare.execute(f"ATTACH '{world.root}/history-cache.duckdb' AS history (READ_ONLY); USE history.views")
+        yield bare
 
 
-def charts(where, scope, bare):
-    ours = {
-        key: median(lambda each=each: timed(lambda: each.answer(scope)), 9) for key, each in QUESTIONS.items()
-    }
+def charts(where, scope, database):
+    ours, bare = {}, {}
+    for key, question in QUESTIONS.items():
+        with_felix = partial(question.answer, scope)
+        alone = partial(database.execute, question.query(scope), scope.parameters)
+        # In turns, so that the machine's noise falls on both.
+        pairs = [(timed(with_felix), timed(lambda alone=alone: alone().fetchall())) for _ in range(15)]
+        ours[key], bare[key] = map(statistics.median, zip(*pairs, strict=True))
     slowest, furthest = max(ours, key=ours.get), max(ours, key=lambda key: ours[key] / bare[key])
     yield within(f"The slowest of the {len(ours)} charts' queries, {where}", ours[slowest], 0.2)
     ratio, together = ours[furthest] / bare[furthest], sum(ours.values()) / sum(bare.values())
@@ -102,7 +106,7 @@ def measure():
         )
         yield report(world, "The same, once the facts are cached")
         scope = Scope(overview.choices()["first_day"], date.today())
-        bare = bare_seconds(world, scope)
+        bare = world.enter_context(bare_duckdb(world))
         with hosting():
             yield from charts("in the owner's process, as on the board", scope, bare)
         world.board()

@@ -120,7 +120,7 @@ def edit(ticket_id: int, criteria: tuple[str, ...], as_json: bool, **given: Any)
 @json_option
 def list_tickets(as_json: bool, **filters: Any) -> None:
     """List tickets in the board's order."""
-    show(call("list_tickets", **filters), as_json, ticket_table)
+    show(call("list_tickets", brief=not as_json, **filters), as_json, ticket_table)
 
 
 @ticket.command("show")

@@ -1,6 +1,7 @@
-"""Altair charts, which a notebook shows live and a report as SVG."""
+"""Vega-Lite charts, live in a notebook and SVG in a report. Plain data, since Altair is slow to load."""
 
-import altair as alt
+from typing import Any
+
 import polars as pl
 
 from felix.history.questions.question import Question
@@ -16,93 +17,136 @@ COLOURS = {
     "faint": "#c3c6d0",
 }
 INK = "#767b8a"
+GRID = {"gridColor": INK, "gridOpacity": 0.15, "domainColor": INK, "tickColor": INK, "domainOpacity": 0.4}
+STYLE = {
+    "background": "transparent",
+    "autosize": {"type": "fit-x", "contains": "padding"},
+    "usermeta": {"embedOptions": {"actions": False}},
+    "config": {
+        "view": {"stroke": None},
+        "axis": {
+            "labelColor": INK,
+            "labelFontSize": 12,
+            "titleColor": INK,
+            "titleFontWeight": "normal",
+            **GRID,
+        },
+        "legend": {
+            "orient": "bottom",
+            "title": None,
+            "labelColor": INK,
+            "labelFontSize": 12,
+            "columnPadding": 8,
+        },
+    },
+}
 ROW_PIXELS = 26
 PICK = "pick"
 Width = int | str
+Spec = dict[str, Any]
 
 
-def draw(question: Question, marks: pl.DataFrame, width: Width = "container") -> alt.TopLevelMixin:
-    pick = alt.selection_point(name=PICK, fields=list(question.keys), toggle=False)
-    chart = (
-        _over_time(question, marks, pick) if question.shape == "over time" else _bars(question, marks, pick)
+def draw(question: Question, marks: pl.DataFrame, width: Width = "container") -> Spec:
+    pick = {"name": PICK, "select": {"type": "point", "fields": list(question.keys), "toggle": False}}
+    return (
+        (_over_time if question.shape == "over time" else _bars)(question, marks, pick)
+        | STYLE
+        | {"width": width}
     )
-    return _styled(chart.properties(width=width))
 
 
-def cumulative(
-    turns: pl.DataFrame, column: str, title: str, axis: str, width: Width = "container"
-) -> alt.TopLevelMixin:
+def cumulative(turns: pl.DataFrame, column: str, title: str, axis: str, width: Width = "container") -> Spec:
     """`turns` has `run`, `stage`, `minutes` and the running total."""
-    has_several = turns["run"].n_unique() > 1
-    chart = (
-        alt.Chart(_inline(turns))
-        .mark_line(point=True)
-        .encode(
-            x=alt.X(
-                "minutes:Q", title="Minutes of the agent's turns", axis=alt.Axis(tickCount=6, grid=False)
-            ),
-            y=alt.Y(f"{column}:Q", title=None, axis=alt.Axis(format=axis, tickCount=4)),
-            color=alt.Color(
-                "run:N",
-                sort=None,
-                scale=alt.Scale(range=[COLOURS["accent"], COLOURS["warn"]]),
-                legend=alt.Legend() if has_several else None,
-            ),
-            tooltip=["stage:N", alt.Tooltip(f"{column}:Q", title=title, format=axis)],
-        )
-    )
-    return _styled(chart.properties(width=width, height=150))
+    encoding = {
+        "x": _number("minutes", title="Minutes of the agent's turns", axis={"tickCount": 6, "grid": False}),
+        "y": _number(column, title=None, axis={"format": axis, "tickCount": 4}),
+        "color": _name(
+            "run",
+            sort=None,
+            scale={"range": [COLOURS["accent"], COLOURS["warn"]]},
+            legend={} if turns["run"].n_unique() > 1 else None,
+        ),
+        "tooltip": [_name("stage"), _number(column, title=title, format=axis)],
+    }
+    return {
+        "data": _inline(turns),
+        "mark": {"type": "line", "point": True},
+        "encoding": encoding,
+        "width": width,
+        "height": 150,
+        **STYLE,
+    }
 
 
-def as_svg(chart: alt.TopLevelMixin) -> str:
+def as_svg(chart: Spec) -> str:
     import vl_convert
 
-    return vl_convert.vegalite_to_svg(chart.to_dict(validate=False), allowed_base_urls=[])
+    return vl_convert.vegalite_to_svg(chart, allowed_base_urls=[])
 
 
-def _bars(question: Question, marks: pl.DataFrame, pick: alt.Parameter) -> alt.LayerChart:
+def as_altair(chart: Spec) -> Any:
+    """For marimo, which reports a click only on Altair's charts."""
+    import altair
+
+    return (
+        altair.LayerChart.from_dict(chart, validate=False)
+        if "layer" in chart
+        else altair.Chart.from_dict(chart, validate=False)
+    )
+
+
+def _bars(question: Question, marks: pl.DataFrame, pick: Spec) -> Spec:
     is_rate = question.shape == "rates"
     names = marks["name"].to_list()
-    marks = marks.with_columns(
-        colour=pl.col("name").replace_strict(
-            {name: COLOURS[tone] for name, tone in question.colours.items()}, default=COLOURS["accent"]
+    tones = {name: COLOURS[tone] for name, tone in question.colours.items()}
+    marks = marks.with_columns(colour=pl.col("name").replace_strict(tones, default=COLOURS["accent"]))
+    labels = {"labelLimit": {"expr": "min(230, containerSize()[0] * 0.35 || 190)"}, "labelPadding": 8}
+    rows = {
+        "y": _name(
+            "name", title=None, scale={"domain": names}, axis={"ticks": False, "domain": False, **labels}
         ),
-    )
-    ticks = alt.Axis(format=question.axis, tickCount=4, tickMinStep=1 if question.axis == ",d" else 0)
-    rows = alt.Chart().encode(
-        y=alt.Y(
-            "name:N",
-            title=None,
-            scale=alt.Scale(domain=names),
-            axis=alt.Axis(
-                labelLimit=alt.expr("min(230, containerSize()[0] * 0.35 || 190)"),
-                ticks=False,
-                domain=False,
-                labelPadding=8,
-            ),
-        ),
-        tooltip=[alt.Tooltip("name:N", title="Of"), alt.Tooltip("label:N", title="Figure")],
-    )
+        "tooltip": [_name("name", title="Of"), _name("label", title="Figure")],
+    }
+    bars = {
+        "x": _number("value", title=None, axis=_ticks(question), scale={"domain": [0, 1]} if is_rate else {}),
+        "color": _name("colour", scale=None),
+        "opacity": {"value": 0.75 if is_rate else 1},
+    }
     layers = [
-        rows.mark_bar(cornerRadiusEnd=3, height=16, cursor="pointer")
-        .encode(
-            x=alt.X(
-                "value:Q", title=None, axis=ticks, scale=alt.Scale(domain=[0, 1]) if is_rate else alt.Scale()
-            ),
-            color=alt.Color("colour:N", scale=None),
-            opacity=alt.value(0.75 if is_rate else 1),
-        )
-        .add_params(pick),
-        rows.mark_text(align="left", dx=10, fontSize=12, color=INK, cursor="pointer").encode(
-            x=alt.value("width"), text="label:N"
-        ),
+        {
+            "name": "bars",
+            "mark": {"type": "bar", "cornerRadiusEnd": 3, "height": 16, "cursor": "pointer"},
+            "encoding": rows | bars,
+        },
+        {
+            "mark": {
+                "type": "text",
+                "align": "left",
+                "dx": 10,
+                "fontSize": 12,
+                "color": INK,
+                "cursor": "pointer",
+            },
+            "encoding": rows | {"x": {"value": "width"}, "text": _name("label")},
+        },
     ]
     if is_rate:
-        layers.append(rows.mark_rule(color=COLOURS["warn"], strokeWidth=2).encode(x="low:Q", x2="high:Q"))
-    return alt.LayerChart(data=_inline(marks), layer=layers, height=ROW_PIXELS * len(names) + 24)
+        interval = {"x": _number("low"), "x2": {"field": "high"}}
+        layers.append(
+            {
+                "mark": {"type": "rule", "color": COLOURS["warn"], "strokeWidth": 2},
+                "encoding": rows | interval,
+            }
+        )
+    return {
+        "data": _inline(marks),
+        "layer": layers,
+        "params": [pick | {"views": ["bars"]}],
+        "height": ROW_PIXELS * len(names) + 24,
+    }
 
 
-def _over_time(question: Question, marks: pl.DataFrame, pick: alt.Parameter) -> alt.Chart:
+def _over_time(question: Question, marks: pl.DataFrame, pick: Spec) -> Spec:
     """Periods are text, so the browser's own time zone cannot shift them."""
     periods = marks["period"].unique(maintain_order=True).to_list()
     names = [name for name in question.colours if name in marks["name"]]
@@ -110,60 +154,44 @@ def _over_time(question: Question, marks: pl.DataFrame, pick: alt.Parameter) -> 
         place=pl.col("name").replace_strict(names, range(len(names)))
     )
     labelled = periods[:: len(periods) // 6 + 1]
-    chart: alt.Chart = (
-        alt.Chart(_inline(marks), height=210)
-        .mark_bar(cursor="pointer")
-        .encode(
-            x=alt.X(
-                "period:O",
-                title=None,
-                scale=alt.Scale(domain=periods, paddingInner=0.12),
-                axis=alt.Axis(labelAngle=0, values=labelled, labelOverlap="greedy", labelSeparation=8),
-            ),
-            y=alt.Y(
-                "value:Q",
-                title=None,
-                axis=alt.Axis(
-                    format=question.axis, tickCount=4, tickMinStep=1 if question.axis == ",d" else 0
-                ),
-            ),
-            color=alt.Color(
-                "name:N",
-                scale=alt.Scale(domain=names, range=[COLOURS[question.colours[name]] for name in names]),
-                legend=alt.Legend() if len(question.colours) > 1 else None,
-            ),
-            order="place:Q",
-            tooltip=[
-                alt.Tooltip("period:N", title="From"),
-                alt.Tooltip("name:N", title="Of"),
-                alt.Tooltip("label:N", title="Figure"),
-            ],
-        )
-        .add_params(pick)
-    )
-    return chart
-
-
-def _inline(frame: pl.DataFrame) -> alt.InlineData:
-    """Not as a frame, which marimo would serve from an address that needs no key."""
-    return alt.InlineData(values=frame.to_dicts())
-
-
-def _styled(chart: alt.TopLevelMixin) -> alt.TopLevelMixin:
-    grid = {"gridColor": INK, "gridOpacity": 0.15, "domainColor": INK, "tickColor": INK, "domainOpacity": 0.4}
-    styled: alt.TopLevelMixin = chart.properties(
-        background="transparent",
-        autosize={"type": "fit-x", "contains": "padding"},
-        usermeta={"embedOptions": {"actions": False}},
-    ).configure(
-        view={"stroke": None},
-        axis={"labelColor": INK, "labelFontSize": 12, "titleColor": INK, "titleFontWeight": "normal", **grid},
-        legend={
-            "orient": "bottom",
+    encoding = {
+        "x": {
+            "field": "period",
+            "type": "ordinal",
             "title": None,
-            "labelColor": INK,
-            "labelFontSize": 12,
-            "columnPadding": 8,
+            "scale": {"domain": periods, "paddingInner": 0.12},
+            "axis": {"labelAngle": 0, "values": labelled, "labelOverlap": "greedy", "labelSeparation": 8},
         },
-    )
-    return styled
+        "y": _number("value", title=None, axis=_ticks(question)),
+        "color": _name(
+            "name",
+            scale={"domain": names, "range": [COLOURS[question.colours[name]] for name in names]},
+            legend={} if len(question.colours) > 1 else None,
+        ),
+        "order": _number("place"),
+        "tooltip": [_name("period", title="From"), _name("name", title="Of"), _name("label", title="Figure")],
+    }
+    return {
+        "data": _inline(marks),
+        "mark": {"type": "bar", "cursor": "pointer"},
+        "encoding": encoding,
+        "params": [pick],
+        "height": 210,
+    }
+
+
+def _ticks(question: Question) -> Spec:
+    return {"format": question.axis, "tickCount": 4, "tickMinStep": 1 if question.axis == ",d" else 0}
+
+
+def _name(field: str, **options: object) -> Spec:
+    return {"field": field, "type": "nominal", **options}
+
+
+def _number(field: str, **options: object) -> Spec:
+    return {"field": field, "type": "quantitative", **options}
+
+
+def _inline(frame: pl.DataFrame) -> Spec:
+    """Not as a frame, which marimo would serve from an address that needs no key."""
+    return {"values": frame.to_dicts()}

@@ -156,7 +156,9 @@ class Tools:
                 "events", ticket_id=given.pop("id"), only={"kinds": given.pop("kinds")}, **given
             )
         else:
-            result = self._board.call(name, **arguments)
+            result = self._board.call(
+                name, **{**arguments, **({"brief": True} if name == "list_tickets" else {})}
+            )
             if not TOOLS[name].only_reads and is_going(result) and not self._board.is_remote:
                 threading.Thread(target=self._run, args=(result["id"],), daemon=True).start()
         return TOOLS[name].shape(result)

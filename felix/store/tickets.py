@@ -15,6 +15,7 @@ CARD_FIELDS = (
     *("blocked_kind", "purpose", "parent", "spec", "plan", "after", "chain", "follows", "model", "waits_for"),
     *("labels", "priority", "shelf", "needs", "taken_by", "dev_url"),
 )
+CARD_COLUMNS = ", ".join(f"tickets.{name}" for name in CARD_FIELDS)
 TEXT = "lower(array_to_string([id::TEXT, title, description] || criteria::TEXT[] || labels::TEXT[], ' '))"
 # Every word of the parameter occurs. `#7` finds that ticket alone.
 HAS_WORDS = rf"""len(list_filter(?::TEXT[], lambda word:
@@ -66,7 +67,9 @@ class Tickets:
         ]
         self._database.insert("moves", rows)
 
-    def rows(self, *, active: bool, label: str | None, search: str, **equal: str | None) -> list[Row]:
+    def rows(
+        self, *, active: bool, brief: bool, label: str | None, search: str, **equal: str | None
+    ) -> list[Row]:
         """`equal` gives the values of columns. A `shelf` of None counts; any other is no condition."""
         given = {
             f'"{name}" IS NOT DISTINCT FROM ?': value
@@ -80,7 +83,7 @@ class Tickets:
             "(activity IS NOT NULL OR NOT ?)": active,
         }
         return self._database.rows(
-            f"""SELECT * FROM tickets WHERE {" AND ".join(conditions)}
+            f"""SELECT {CARD_COLUMNS if brief else "*"} FROM tickets WHERE {" AND ".join(conditions)}
                ORDER BY list_position(?, "column"), "position", id""",
             *conditions.values(),
             [each.value for each in Column],
@@ -101,12 +104,11 @@ class Tickets:
         ]
 
     def cards(self) -> list[Row]:
-        return self._database.rows(f"SELECT {', '.join(f'tickets.{f}' for f in CARD_FIELDS)} FROM tickets")
+        return self._database.rows(f"SELECT {CARD_COLUMNS} FROM tickets")
 
     def cards_as_text(self) -> str:
         """JSON: a row of field names, and one for each card. DuckDB makes it, holding up no thread."""
-        row = f"json_array({', '.join(f'tickets.{name}' for name in CARD_FIELDS)})"
-        rows = self._database.value(f"SELECT string_agg(',' || {row}, '') FROM tickets")
+        rows = self._database.value(f"SELECT string_agg(',' || json_array({CARD_COLUMNS}), '') FROM tickets")
         return f"[{json.dumps(CARD_FIELDS)}{rows or ''}]"
 
     def active(self) -> list[Ticket]:

@@ -82,7 +82,7 @@ class Section:
                 else None
             )
 
-        drawn: Any = charts.draw(question, marks)
+        drawn = charts.as_altair(charts.draw(question, marks))
         chart = marimo.ui.altair_chart(drawn, legend_selection=False, on_change=picked)
         self._charts.append(chart)
         return f'{part("caption", question, False)}<div data-chart="{question.key}">{chart.text}</div>'

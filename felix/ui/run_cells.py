@@ -81,7 +81,7 @@ def spending(records: Sequence[RunRecord]) -> marimo.Html:
     totals = running_totals(records)
 
     def figure(column: str, title: str, axis: str) -> str:
-        drawn: Any = charts.cumulative(totals, column, title, axis)
+        drawn = charts.as_altair(charts.cumulative(totals, column, title, axis))
         chart = marimo.ui.altair_chart(drawn, chart_selection=False, legend_selection=False)
         drawing = chart.text if len(totals) > len(records) else part("quiet", "No turn has ended yet.")
         return f"{part('subtitle', f'{title} so far')}{drawing}"

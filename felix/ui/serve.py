@@ -46,7 +46,15 @@ class _BoardServer(uvicorn.Server):
         api = api_routes(People(connection.home), connection.call_with)
         own = Router([*api, *file_routes(), socket_route(connection)], redirect_slashes=False)
         guarded = SameSiteOnly(_routing(own, builder.build()), any_host=any_host, url=url)
-        super().__init__(uvicorn.Config(guarded, log_level="critical", timeout_graceful_shutdown=1))
+        is_local = not any_host and not url  # Compressing a snapshot pays only over a network.
+        super().__init__(
+            uvicorn.Config(
+                guarded,
+                log_level="critical",
+                timeout_graceful_shutdown=1,
+                ws_per_message_deflate=not is_local,
+            )
+        )
 
     def _note(self, app: Any) -> Any:
         self._sessions.append(app.state.session_manager)

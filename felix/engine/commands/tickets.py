@@ -124,8 +124,12 @@ def list_tickets(
     search: SearchText = "",
     needs: Need | None = None,
     shelf: Shelf | None = None,
+    brief: bool = False,
 ) -> list[Row]:
-    """In the board's order. Archived and deleted tickets are listed only by their `shelf`."""
+    """In the board's order. Archived and deleted tickets are listed only by their `shelf`.
+
+    With `brief`, each has only what its card shows.
+    """
     project = project and engine.store.projects.get(project).name
     return engine.store.tickets.rows(
         project=project,
@@ -134,6 +138,7 @@ def list_tickets(
         needs=needs,
         shelf=shelf,
         active=active,
+        brief=brief,
         label=label,
         search=search,
     )
