@@ -51,6 +51,8 @@ def start_tickets(connection: Connection) -> None:
             description=each.description,
             criteria=each.criteria,
             column="todo",
+            labels=each.labels,
+            priority=each.priority,
         )
         for each in TICKETS
     ]

@@ -12,6 +12,8 @@ class DemoTicket:
     criteria: list[str]
     script: Script
     starts: bool = True
+    labels: tuple[str, ...] = ()
+    priority: str = "normal"
 
 
 _LOOKING_FOR_AN_ANSWER: Turn = [
@@ -115,6 +117,7 @@ SEPARATORS = DemoTicket(
             )
         ],
     },
+    labels=("prices",),
 )
 
 SHORT_CENTS = DemoTicket(
@@ -164,6 +167,8 @@ SHORT_CENTS = DemoTicket(
             )
         ],
     },
+    labels=("bug", "prices"),
+    priority="high",
 )
 
 _CONTRADICTION = (
@@ -218,6 +223,7 @@ FREE_SHIPPING = DemoTicket(
             )
         ],
     },
+    labels=("shipping",),
 )
 
 REMOVE_ITEM = DemoTicket(
@@ -266,6 +272,7 @@ REMOVE_ITEM = DemoTicket(
             )
         ],
     },
+    labels=("cart",),
 )
 
 COUNT_ITEMS = DemoTicket(
@@ -312,6 +319,7 @@ COUNT_ITEMS = DemoTicket(
         ],
     },
     starts=False,
+    labels=("cart",),
 )
 
 TICKETS = (SEPARATORS, SHORT_CENTS, FREE_SHIPPING, REMOVE_ITEM, COUNT_ITEMS)

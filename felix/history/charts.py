@@ -41,6 +41,7 @@ STYLE = {
     },
 }
 ROW_PIXELS = 26
+LABEL_CHARACTERS = 36
 PICK = "pick"
 Width = int | str
 Spec = dict[str, Any]
@@ -48,11 +49,12 @@ Spec = dict[str, Any]
 
 def draw(question: Question, marks: pl.DataFrame, width: Width = "container") -> Spec:
     pick = {"name": PICK, "select": {"type": "point", "fields": list(question.keys), "toggle": False}}
-    return (
-        (_over_time if question.shape == "over time" else _bars)(question, marks, pick)
-        | STYLE
-        | {"width": width}
+    chart = (
+        _over_time(question, marks, pick)
+        if question.shape == "over time"
+        else _bars(question, marks, pick, width)
     )
+    return chart | STYLE | {"width": width}
 
 
 def cumulative(turns: pl.DataFrame, column: str, title: str, axis: str, width: Width = "container") -> Spec:
@@ -95,15 +97,21 @@ def as_altair(chart: Spec) -> Any:
     )
 
 
-def _bars(question: Question, marks: pl.DataFrame, pick: Spec) -> Spec:
+def _bars(question: Question, marks: pl.DataFrame, pick: Spec, width: Width) -> Spec:
     is_rate = question.shape == "rates"
     names = marks["name"].to_list()
     tones = {name: COLOURS[tone] for name, tone in question.colours.items()}
     marks = marks.with_columns(colour=pl.col("name").replace_strict(tones, default=COLOURS["accent"]))
-    labels = {"labelLimit": {"expr": "min(230, containerSize()[0] * 0.35 || 190)"}, "labelPadding": 8}
+    labels: Spec = {"labelLimit": {"expr": "min(230, containerSize()[0] * 0.35 || 190)"}}
+    if isinstance(width, int):
+        # With no browser, cutting a label to a width measures it many times, and slowly.
+        labels = {"labelLimit": 0, "labelExpr": f"truncate(datum.label, {LABEL_CHARACTERS})"}
     rows = {
         "y": _name(
-            "name", title=None, scale={"domain": names}, axis={"ticks": False, "domain": False, **labels}
+            "name",
+            title=None,
+            scale={"domain": names},
+            axis={"ticks": False, "domain": False, "labelPadding": 8, **labels},
         ),
         "tooltip": [_name("name", title="Of"), _name("label", title="Figure")],
     }

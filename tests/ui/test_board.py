@@ -313,5 +313,4 @@ def test_a_page_says_when_felix_is_gone_and_comes_back_with_it(quiet_world, brow
     world.ticket(title="Added meanwhile")
     world.spawn("felix", "board", "--headless", "--port", port)
     tab.sees("Added meanwhile")
-    tab.button("New ticket").click()
     expect(tab.page.get_by_label("Title")).to_have_value("Half written")
