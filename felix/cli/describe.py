@@ -86,7 +86,9 @@ def ticket_line(ticket: Json) -> str:
         "cancelled" if ticket["cancelled"] else ticket["activity"] or f"in {Column(ticket['column']).label}"
     )
     where = "merged" if (ticket["review"] or {}).get("state") == "merged" else where
-    if ticket["activity"] == "approval":
+    if ticket["taken_by"]:
+        where = f"with {ticket['taken_by']} (felix ticket hand-back {ticket['id']})"
+    elif ticket["activity"] == "approval":
         where = f"waiting for approval (felix ticket show {ticket['id']})"
     detail = (
         ticket["blocked_reason"]

@@ -2,14 +2,16 @@
 
 import atexit
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from felix.client.connection import Connection, Duty, connect
+from felix.domain.errors import Locked
 from felix.home.paths import Home
 
 _connections: dict[Home, Connection] = {}
 _connecting = threading.Lock()
+_this_tab = threading.local()
 
 
 def board_connection() -> Connection:
@@ -24,8 +26,15 @@ def board_connection() -> Connection:
 
 def reading_connection() -> Connection:
     """This process's own if it has one, and otherwise one that keeps no lock between calls."""
+    if (is_welcome := getattr(_this_tab, "is_welcome", None)) and not is_welcome():
+        raise Locked
     home = Home.locate()
     return _connections.get(home) or connect()
+
+
+def read_only_while(is_welcome: Callable[[], bool]) -> None:
+    """For this thread, which runs one tab's cells. They rerun without passing the gate again."""
+    _this_tab.is_welcome = is_welcome
 
 
 @contextmanager

@@ -8,7 +8,7 @@ import marimo
 import traitlets
 
 from felix.client.connection import Connection
-from felix.client.shared import board_connection, reading_connection
+from felix.client.shared import board_connection, read_only_while, reading_connection
 from felix.home.shipped import shipped
 from felix.ui.channel import Channel
 from felix.ui.files import BOARD_SCRIPT, STATIC
@@ -113,3 +113,5 @@ class Gate(FelixWidget):
 
     def __init__(self) -> None:
         super().__init__(reading_connection(), view="gate")
+        if self._is_served:
+            read_only_while(lambda: self.is_open)

@@ -1,8 +1,11 @@
 """Labels, priority, search, the archive, and undo."""
 
 import threading
+from contextlib import suppress
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import felix
 from felix.demo.script import Wait
@@ -74,6 +77,37 @@ def test_many_move_together_or_not_at_all_and_undo_puts_each_back_in_its_place(t
     assert not three.show(2)["cancelled"]
     with pytest.raises(FelixError, match="nothing to undo"):
         three.call("undo")
+
+
+def test_any_series_of_changes_is_undone_to_the_very_board_that_it_began_with(three):
+    ids = st.lists(st.integers(1, 3), min_size=1, max_size=3)
+    one, column = st.integers(1, 3), st.sampled_from(["backlog", "todo", "done"])
+    labels = st.lists(st.sampled_from(["bug", "new"]), max_size=2)
+    arguments = {
+        "move_ticket": {"id": one, "column": column, "before": st.integers(0, 3)},
+        "move_tickets": {"ids": ids, "column": column},
+        "cancel_ticket": {"id": one},
+        "label_tickets": {"ids": ids, "add": labels, "remove": labels},
+        "prioritise_tickets": {"ids": ids, "priority": st.sampled_from(["low", "high"])},
+        **{f"{verb}_tickets": {"ids": ids} for verb in ("archive", "delete", "restore")},
+    }
+    change = st.one_of(
+        st.tuples(st.just(name), st.fixed_dictionaries(each)) for name, each in arguments.items()
+    )
+    start = three.call("list_tickets")
+
+    @settings(max_examples=30)
+    @given(st.lists(change, max_size=8))
+    def undone(changes):
+        for command, values in changes:
+            with suppress(FelixError):
+                three.call(command, **values)
+        with pytest.raises(FelixError, match="nothing to undo"):
+            while True:
+                three.call("undo")
+        assert three.call("list_tickets") == start
+
+    undone()
 
 
 def test_undo_is_ones_own_and_never_takes_back_what_another_did_since(three):

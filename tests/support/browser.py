@@ -105,7 +105,7 @@ class Tab:
                 for node in rule["nodes"]
             ]
             self.photograph(f"{name}-{scheme}")
-            assert found == [], (name, scheme)
+            assert not found, f"{name}, {scheme}: {found}"
 
     def photograph(self, name):
         if SCREENSHOTS:

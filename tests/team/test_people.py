@@ -2,12 +2,15 @@
 
 import json
 import stat
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from openapi_schema_validator import OAS31Validator
 from openapi_spec_validator import validate
 
 import felix
+from felix import history
+from felix.client.shared import read_only_while
 from felix.domain.errors import FelixError, Forbidden, Locked
 from felix.engine.commands.table import COMMANDS
 from felix.home.ownership import Ownership
@@ -86,3 +89,18 @@ def test_the_openapi_description_is_valid_whole_and_true_of_real_answers(world):
         answer = {"result": world.call(name, **arguments)}
         for part, value in ((operation["requestBody"], arguments), (operation["responses"]["200"], answer)):
             OAS31Validator(described | part["content"]["application/json"]["schema"]).validate(value)
+
+
+def test_an_open_notebooks_cells_read_nothing_once_its_visitor_is_not_welcome(world):
+    welcome = [True]
+
+    def cells():
+        read_only_while(lambda: welcome[0])
+        assert history.tickets().is_empty()
+        welcome[0] = False
+        with pytest.raises(Locked):
+            history.tickets()
+
+    with ThreadPoolExecutor(1) as tab:
+        tab.submit(cells).result()
+    assert history.tickets().is_empty()

@@ -153,10 +153,13 @@ def test_a_viewer_only_reads_while_members_edit_and_a_revoked_tab_locks(quiet_wo
         notebook.page.get_by_text("That takes the role admin, and Ada has the role member.")
     ).to_be_visible()
 
+    notebook.audit("history")
     world.call("set_role", name="Vic", role="member")
     expect(vic.button("Edit")).to_be_visible()
     world.call("revoke_person", name="Ada")
     ada.sees("This board is locked")
+    notebook.sees("This board is locked")
+    ada.audit("locked")
     assert ada.errors == vic.errors == []
 
 

@@ -84,7 +84,7 @@ def edit_ticket(
     kind: Kind | None = None,
     revision: int | None = None,
 ) -> Ticket:
-    """`revision` is the one that you started from. Replacing what another person wrote needs it."""
+    """`revision` is the one that you started from. Replacing another person's edit needs it."""
     text = engine.redact.within({"title": title, "description": description, "criteria": criteria})
     with engine.board.editing(id) as ticket:
         changes = {

@@ -1,11 +1,14 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { Unlock } from "../app/Unlock";
 import { takeKeyFromAddress } from "../state/key";
 import { Locked, type Transport } from "../state/transport";
 
+const PING_INTERVAL_MS = 5000;
+
 /** Has a transport of its own, because another widget on the page may hold the shared one. */
 export function Gate({ transport, onOpen }: { transport: Transport; onOpen: () => void }) {
   const [isLocked, setLocked] = useState(false);
+  const wasOpen = useRef(false);
   const attempt = async () => {
     await takeKeyFromAddress((code) => transport.call("redeem", { code }));
     try {
@@ -16,13 +19,22 @@ export function Gate({ transport, onOpen }: { transport: Transport; onOpen: () =
       return false;
     }
     setLocked(false);
+    wasOpen.current = true;
     onOpen();
     return true;
   };
   useEffect(() => {
     attempt();
     window.addEventListener("hashchange", attempt);
-    return () => window.removeEventListener("hashchange", attempt);
+    // A key can be revoked. The server then refuses the cells, and this clears what they show.
+    const timer = setInterval(async () => {
+      if (wasOpen.current && (await transport.ping().catch((error) => error)) instanceof Locked)
+        location.reload();
+    }, PING_INTERVAL_MS);
+    return () => {
+      clearInterval(timer);
+      window.removeEventListener("hashchange", attempt);
+    };
   }, []);
   return isLocked ? (
     <div class="felix">
