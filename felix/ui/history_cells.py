@@ -101,7 +101,8 @@ def runs_behind(pick: Pick | None, scope: Scope, close: marimo.ui.button) -> mar
 
 
 def sql_form() -> marimo.ui.form[Any, Any]:
-    editor = marimo.ui.code_editor(EXAMPLE, language="sql", min_height=110)
+    # marimo's code editor has no name for a screen reader, and keeps the Tab key.
+    editor = marimo.ui.text_area(EXAMPLE, label="SQL", rows=5, full_width=True)
     return editor.form(submit_button_label="Run the query", bordered=False)
 
 

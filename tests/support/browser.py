@@ -96,6 +96,7 @@ class Tab:
             self.page.evaluate(AXE.read_text())
         for scheme in ("dark", "light"):
             self.page.emulate_media(color_scheme=scheme)
+            self.page.wait_for_timeout(300)  # marimo follows the scheme from a script.
             result = self.page.evaluate("axe.run({resultTypes: ['violations']})")
             assert "color-contrast" in {rule["id"] for rule in result["passes"]}, "axe saw no text."
             found = [

@@ -154,6 +154,9 @@ def test_a_spec_is_asked_for_announced_and_approved_by_key_and_every_screen_pass
         tab.audit(name)
         if tab.page.get_by_role("dialog").count():
             tab.button("Close").click()
+    notebook = tab.opens(lambda: (tab.press("5"), tab.button("Notebook").click()))
+    expect(notebook.page.get_by_text("Cost so far")).to_be_visible()
+    notebook.audit("run")
     for name, text in {
         "Settings": "Notifications",
         "People": "Add a person",

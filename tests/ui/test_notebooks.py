@@ -121,7 +121,7 @@ def test_history_is_locked_filtered_and_leads_to_its_runs_and_a_report_opens_off
     tab.button("Close").click()
     expect(page.locator(".felix-drawer")).to_have_count(0)
 
-    page.locator(".cm-content").fill("SELECT '<img src=x>' AS tag, count() AS n FROM runs")
+    page.get_by_label("SQL", exact=True).fill("SELECT '<img src=x>' AS tag, count() AS n FROM runs")
     tab.button("Run the query").click()
     expect(page.get_by_role("row", name="<img src=x> 120")).to_be_visible()
     page.get_by_role("row", name="<img src=x> 120").scroll_into_view_if_needed()
