@@ -5,12 +5,12 @@ import pytest
 from hypothesis import settings
 
 from tests.support.browser import chromium
-from tests.support.world import SEARCH_PATH, World
+from tests.support.machine import Machine
+from tests.support.world import NOWHERE, SEARCH_PATH, World
 
 settings.register_profile("felix", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("felix")
 
-NOWHERE = "http://127.0.0.1:9"
 OUTSIDE = dict(os.environ)
 
 
@@ -52,3 +52,8 @@ def browser(quiet_world, outside, monkeypatch):
     monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", outside.get("PLAYWRIGHT_BROWSERS_PATH", ""))
     with chromium() as context:
         yield context
+
+
+@pytest.fixture
+def machine(quiet_world):
+    return Machine(quiet_world)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from pydantic import BaseModel
+
 from felix.domain.events import Log
 from felix.domain.redaction import Redactor
-from felix.domain.reports import Report
 from felix.domain.stops import Stop, StopSignal
 from felix.sandbox.process import Completed
 from felix.sandbox.sandbox import Limits
@@ -22,7 +23,9 @@ class Workplace:
     worktree: Path
     system_prompt: str
     shell: Callable[[str, Limits], Completed]
-    setup: Callable[[], Completed]
+    shell_description: str
+    setup: Callable[[], Completed] | None  # With None there is no project, and the shell is the only tool.
+    report_type: type[BaseModel]
     unreadable: tuple[str, ...]  # Copied files, which hold secrets.
     frozen: tuple[str, ...]  # Submodules, whose edits no commit could carry.
     redact: Redactor
@@ -48,7 +51,7 @@ class Usage:
 class Turn:
     """A turn that ends in a stop has still cost something, and may even have reported."""
 
-    report: Report | None
+    report: BaseModel | None
     usage: Usage
     stop: Stop | None
 

@@ -7,23 +7,33 @@ import click
 from felix.cli.board import board, demo, serve
 from felix.cli.history import export, notebook, report
 from felix.cli.lessons import lesson
+from felix.cli.ops import COMMANDS as OPS_COMMANDS
 from felix.cli.organising import COMMANDS as ORGANISING_COMMANDS
 from felix.cli.planning import COMMANDS as PLANNING_COMMANDS
 from felix.cli.planning import TICKET_COMMANDS
 from felix.cli.projects import project
 from felix.cli.review import COMMANDS as REVIEW_COMMANDS
+from felix.cli.routing import ProblemOrCommand
 from felix.cli.settings import keys, settings
+from felix.cli.skills import skills
 from felix.cli.team import call_command, mcp, people
 from felix.cli.tickets import ticket
 from felix.cli.upkeep import backup, doctor, restore
 from felix.domain.errors import FelixError
 
 
-@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=ProblemOrCommand,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="felix")
 @click.pass_context
 def felix(context: click.Context) -> None:
-    """A local Kanban board that turns tickets into proven pull requests. With no command, opens the board."""
+    """A local Kanban board that turns tickets into proven pull requests. With no command, opens the board.
+
+    felix "PROBLEM" diagnoses and repairs this machine: see `felix fix --help`.
+    """
     if context.invoked_subcommand is None:
         context.invoke(board)
 
@@ -38,6 +48,8 @@ for command in (
     project,
     ticket,
     *PLANNING_COMMANDS,
+    *OPS_COMMANDS,
+    skills,
     lesson,
     report,
     export,

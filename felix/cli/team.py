@@ -30,7 +30,16 @@ def add(name: str, role: str, as_json: bool) -> None:
         f"Token: {added['token']}",
     )
     show(
-        added, as_json, lambda _: "\n".join([*lines, *([f"Link:  {added['link']}"] if added["link"] else [])])
+        added,
+        as_json,
+        lambda _: "\n".join(
+            [
+                *lines,
+                f"Link:  {added['link']}"
+                if added["link"]
+                else "They paste it into the locked page. With `felix settings --url`, you get a link too.",
+            ]
+        ),
     )
 
 

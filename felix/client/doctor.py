@@ -12,6 +12,7 @@ from felix.domain.errors import FelixError
 from felix.domain.text import count
 from felix.home.keys import Keys
 from felix.home.paths import Home
+from felix.home.spare import with_room
 
 LEAST_FREE_BYTES = 2 * 1024**3
 PRIVATE_FILES = ("keys.json", "people.json", "access-key", "felix.duckdb")
@@ -42,6 +43,8 @@ def examine(home: Home) -> Iterator[Finding]:
             _database,
             f"Upgrade Felix; or move {home.data / 'felix.duckdb'}* aside and run: felix restore FILE",
         ),
+        ("ops", _ops, "Free some space, or name a directory that has some in FELIX_SPARE_DIRS."),
+        ("skills", _skills, "See `felix skills list`."),
         ("grants", _grants, "Put it back, or change the grant with: felix project edit NAME"),
     ]
     for name, probe, remedy in probes:
@@ -114,6 +117,32 @@ def _disk(home: Home) -> str:
 
 def _database(home: Home) -> str:
     return f"opens, with {count(len(Connection(home).call('list_tickets')), 'ticket')}"
+
+
+def _ops(home: Home) -> str:
+    volumes = {root.stat().st_dev for root in with_room(home)}
+    if not volumes:
+        raise FelixError("No disk has room for a repair's record and ledger.")
+    missing = [name for name in ("curl", "lsof") if not shutil.which(name)]
+    spare = (
+        "a second volume has room too"
+        if len(volumes) > 1
+        else "with no second volume, freeing space cannot be undone"
+    )
+    return (
+        f"has room for its ledger; {spare}"
+        + f"; diagnosis would go better with {' and '.join(missing)}" * bool(missing)
+    )
+
+
+def _skills(home: Home) -> str:
+    from felix.knowledge.skills.library import Library
+
+    every, usable, (_, caveat) = (library := Library(home)).all(), library.usable(), library.retrieve("disk")
+    return (
+        f"{len(usable)} in use, {len(every) - len(usable)} quarantined. "
+        f"{caveat or 'Found by meaning and by keywords.'}"
+    )
 
 
 def _grants(home: Home) -> str:

@@ -45,7 +45,7 @@ class ScriptedModel:
         self.seconds_per_reply = seconds_per_reply
         self.tokens_per_reply: int | None = None  # In place of a count from the request's size.
         self._unscripted = unscripted
-        self._finished_turns: Counter[tuple[str, str]] = Counter()
+        self.finished_turns: Counter[tuple[str, str]] = Counter()
         self._closed = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), lambda *arguments: _Handler(self, *arguments))
         self.url = f"http://127.0.0.1:{self._server.server_port}"
@@ -60,7 +60,7 @@ class ScriptedModel:
         self.requests.append(request)
         self._closed.wait(self.seconds_per_reply)
         turns = self.scripts.get(request.title, {}).get(request.stage, [])
-        number = self._finished_turns[request.title, request.stage]
+        number = self.finished_turns[request.title, request.stage]
         replies = 0
         for item in turns[number] if number < len(turns) else []:
             if isinstance(item, list):
@@ -79,7 +79,7 @@ class ScriptedModel:
 
     def delivered(self, request: Request, reply: Reply) -> None:
         if not any(block["type"] == "tool_use" and block["name"] != "StructuredOutput" for block in reply):
-            self._finished_turns[request.title, request.stage] += 1
+            self.finished_turns[request.title, request.stage] += 1
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -154,7 +154,7 @@ def _understand(raw: bytes) -> Request:
         content = message["content"]
         for text in [content] if isinstance(content, str) else [block.get("text", "") for block in content]:
             if message["role"] == "user" and (
-                found := re.match(r"Stage: (\S+)(?:\n\n# Ticket \d+: (.*))?", text)
+                found := re.match(r"Stage: (\S+)(?:\n\n# (?:Ticket \d+|Problem): (.*))?", text)
             ):
                 stage, title, prompt, replies = found[1], found[2] or title, text, 0
     return Request(title, stage, prompt, replies, body, len(raw), time.time())

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from felix.domain.columns import Kind
+from felix.domain.columns import Kind, Priority
 from felix.domain.dependencies import refuse_cycles
 from felix.domain.errors import FelixError
 from felix.domain.reports import Proposed
@@ -22,6 +22,8 @@ class NewTicket(BaseModel):
     criteria: Criteria = []
     kind: Kind = Kind.CHANGE
     after: list[int] = []  # Places in the same list, counted from 1.
+    labels: list[str] = []
+    priority: Priority = Priority.NORMAL
     files: list[str] = []
     source: str | None = None  # Where it was imported from, so that it is imported once.
 

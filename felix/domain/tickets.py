@@ -65,7 +65,7 @@ Criteria = Annotated[list[str], AfterValidator(_criteria)]
 TicketId = Annotated[int, Field(ge=0, lt=2**31)]
 ManyIds = Annotated[list[TicketId], Field(min_length=1, max_length=MOST_AT_ONCE)]
 Label = Annotated[str, AfterValidator(_label)]
-Shelf = Literal["archived", "deleted"]
+Shelf = Literal["archived", "deleted", "ops"]
 
 
 class Activity(StrEnum):
@@ -91,6 +91,7 @@ class Purpose(StrEnum):
     BUILD = "build"
     DECOMPOSE = "decompose"  # These two propose tickets, and change no code.
     SUGGEST = "suggest"
+    OPS = "ops"  # The record of a repair of this machine.
 
 
 class Proof(StrEnum):

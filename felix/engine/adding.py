@@ -14,10 +14,19 @@ if TYPE_CHECKING:
     from felix.engine.engine import Engine
 
 
+def spelled(engine: "Engine", labels: list[str]) -> list[str]:
+    """A label that the board has already keeps its spelling."""
+    known = {label.casefold(): label for label in engine.store.tickets.labels()} if labels else {}
+    return list(dict.fromkeys(known.setdefault(label.casefold(), engine.redact(label)) for label in labels))
+
+
 def as_tickets(engine: "Engine", new: Sequence[NewTicket], **shared: Any) -> list[Ticket]:
     """With the ids that they will get, so the caller must hold the board's lock until it adds them."""
     first = engine.store.tickets.next_id()
     tickets = []
+    spellings = {
+        each.casefold(): each for each in spelled(engine, [label for each in new for label in each.labels])
+    }
     for place, each in enumerate(new):
         cited = f"\n\nFiles: {', '.join(f'`{path}`' for path in each.files)}" if each.files else ""
         text = {
@@ -30,6 +39,10 @@ def as_tickets(engine: "Engine", new: Sequence[NewTicket], **shared: Any) -> lis
             Ticket(
                 id=first + place,
                 kind=each.kind,
+                labels=list(
+                    dict.fromkeys(spellings[engine.redact(label).casefold()] for label in each.labels)
+                ),
+                priority=each.priority,
                 source=each.source,
                 after=after,
                 **engine.redact.within(text),

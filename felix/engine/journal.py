@@ -42,12 +42,17 @@ class Journal:
         self._writer.start()
 
     def add(self, ticket: Ticket, kind: EventKind, text: str, /, **data: Any) -> None:
+        self.add_past(ticket, time.time(), ticket.stage, kind, text, data)
+
+    def add_past(
+        self, ticket: Ticket, at: float, stage: str | None, kind: EventKind, text: str, data: dict[str, Any]
+    ) -> None:
         event = Event(
             id=0,
             ticket_id=ticket.id,
             run_id=ticket.run_id,
-            at=time.time(),
-            stage=ticket.stage,
+            at=at,
+            stage=stage,
             cycle=ticket.cycle,
             kind=kind,
             text=self._redact(text),

@@ -22,7 +22,7 @@ def worktree_of(engine: "Engine", ticket: Ticket) -> Worktree:
 
 def existing_worktree(engine: "Engine", ticket: Ticket) -> Worktree:
     if ticket.worktree is None or not (worktree := worktree_of(engine, ticket)).exists():
-        raise FelixError(f"Ticket {ticket.id} has no worktree. It gets one when it is started.")
+        raise FelixError(f"Ticket {ticket.id} has no worktree. It gets one when it next runs.")
     return worktree
 
 

@@ -33,12 +33,15 @@ class Home:
         return self.file("felix.duckdb")
 
 
-def write_private(path: Path, text: str, mode: int = 0o600) -> None:
+def write_private(path: Path, text: str, mode: int = 0o600, *, durable: bool = False) -> None:
     """Replace a file in one step, so that no reader sees it half written or open to others."""
     descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
         with os.fdopen(descriptor, "w", encoding="utf-8") as file:
             file.write(text)
+            if durable:
+                file.flush()
+                os.fsync(descriptor)
         Path(temporary).chmod(mode)
         Path(temporary).replace(path)
     finally:

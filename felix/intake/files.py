@@ -6,13 +6,22 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
+from felix.domain.columns import Priority
 from felix.domain.dependencies import refuse_cycles
 from felix.domain.errors import FelixError
 from felix.domain.proposals import NewTicket, checked
+from felix.domain.text import some
+from felix.domain.tickets import MAX_LABEL, MOST_LABELS
 from felix.intake.checklists import listed, open_tasks
 from felix.intake.tables import Row, read_rows
 
 FINISHED = {"done", "closed", "resolved", "completed", "canceled", "cancelled", "duplicate", "won't do"}
+PRIORITIES = {
+    **dict.fromkeys(("urgent", "highest", "critical", "blocker", "p0"), Priority.URGENT),
+    **dict.fromkeys(("high", "major", "p1"), Priority.HIGH),
+    **dict.fromkeys(("", "normal", "medium", "none", "no priority", "p2"), Priority.NORMAL),
+    **dict.fromkeys(("low", "lowest", "minor", "trivial", "p3", "p4"), Priority.LOW),
+}
 LISTED_PROBLEMS = 10
 _TRACKER_KEY = re.compile(r"[A-Z][A-Z0-9_]*-\d+")  # As Jira's and Linear's, which no other file shares.
 
@@ -29,11 +38,13 @@ def read_tickets(content: bytes) -> Batch:
     keyed: dict[str, list[str | None]] = {}  # Each key's sources; None for a row that is finished.
     wanted: dict[str, tuple[str, list[str]]] = {}
     repeats: Counter[str] = Counter()
+    left_out: list[str] = []
     for row in read_rows(content):
         try:
             key, source = _text(row, "key").upper().removeprefix("#"), None
             if _text(row, "status").casefold() not in FINISHED:
                 batch.tickets.append(ticket := _ticket(row))
+                left_out += _sort_in(ticket, row)
                 digest = hashlib.sha256(
                     repr((ticket.title, ticket.description, ticket.criteria)).encode(errors="replace")
                 ).hexdigest()[:20]
@@ -64,6 +75,8 @@ def read_tickets(content: bytes) -> Batch:
     refuse_cycles(batch.after, lambda source: wanted[source][0].lower())
     if finished := sum(sources.count(None) for sources in keyed.values()):
         batch.notes.append(f"Left out as done or cancelled: {finished:,}.")
+    if left_out:
+        batch.notes.append(f"Left out, as Felix has no such thing: {some(list(dict.fromkeys(left_out)))}.")
     if not batch.tickets and not finished:
         raise FelixError("The file holds no tickets.")
     return batch
@@ -86,6 +99,17 @@ def _ticket(row: Row) -> NewTicket:
     )
 
 
+def _sort_in(ticket: NewTicket, row: Row) -> list[str]:
+    """Give it its labels and priority. One that does not fit refuses no row, and is returned."""
+    named = (" ".join(part.split()) for cell in _texts(row, "labels") for part in re.split(r"[,;\n]", cell))
+    labels = list(dict.fromkeys(filter(None, named)))
+    ticket.labels = [each for each in labels if len(each) <= MAX_LABEL and each.isprintable()][:MOST_LABELS]
+    priority = _text(row, "priority").casefold()
+    ticket.priority = PRIORITIES.get(priority, Priority.NORMAL)
+    unfit = [f"the label {each[:60]!r}" for each in labels if each not in ticket.labels]
+    return unfit + [f"the priority {priority[:60]!r}"] * (priority not in PRIORITIES)
+
+
 def _text(row: Row, name: str) -> str:
     return "\n".join(_texts(row, name))
 
@@ -94,7 +118,7 @@ def _texts(row: Row, name: str) -> list[str]:
     values: list[Any] = [
         each for value in row.values.get(name, []) for each in (value if isinstance(value, list) else [value])
     ]
-    if name == "status":
+    if name in ("status", "labels", "priority"):
         values = [each.get("name") if isinstance(each, dict) else each for each in values]
     elif any(isinstance(each, dict | list) for each in values):
         raise FelixError(f"{row.place}: its {name} must be text.")

@@ -21,6 +21,8 @@ HEADINGS = {
     "description": ("description", "details", "body"),
     "criteria": ("criteria", "acceptance criteria", "custom field acceptance criteria"),
     "kind": ("kind",),
+    "labels": ("labels", "label", "tags"),
+    "priority": ("priority",),
     "key": ("issue key", "key", "identifier", "id", "ticket id"),
     "after": ("after", "depends on", "blocked by", "inward issue link blocks"),
     "status": ("status category", "status", "state", "column"),
@@ -104,7 +106,9 @@ def _csv_rows(text: str) -> Iterator[Row]:
                 f"Either line {-rival} or line {-line} could name the columns. Remove or reword one."
             )
     if twice := [
-        field for field, places in columns.items() if len(places) > 1 and field not in ("after", "criteria")
+        field
+        for field, places in columns.items()
+        if len(places) > 1 and field not in ("after", "criteria", "labels")
     ]:
         raise FelixError(
             f"Line {-line}: two columns are called “{header[columns[twice[0]][0]]}”. Rename one."

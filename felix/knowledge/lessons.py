@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from itertools import count
 
 from felix.domain.lessons import MAX_LESSON, MAX_TOPICS, Lesson, Source, Taught
-from felix.knowledge.retrieval import rank
+from felix.home.paths import Home
+from felix.knowledge.retrieval import Retriever
 
 BUDGET_CHARACTERS = 4000
 
@@ -14,11 +15,11 @@ def in_force(lessons: Iterable[Lesson]) -> list[Lesson]:
     return [lesson for lesson in lessons if lesson.replaced_by is None]
 
 
-def choose(lessons: Sequence[Lesson], task: str) -> list[Lesson]:
+def choose(lessons: Sequence[Lesson], task: str, home: Home | None = None) -> list[Lesson]:
     """The pinned, then those that match the task, taking turns with those that bear on every change."""
     current = in_force(lessons)
     general = sorted((each for each in current if not each.topics), key=lambda each: -len(each.sources))
-    matching = _matching(current, task)
+    matching = _matching(current, task, home)
     places = {lesson.id: place for place, lesson in enumerate(general)}
     for place, lesson in enumerate(matching):
         places[lesson.id] = min(place, places.get(lesson.id, place))
@@ -26,10 +27,10 @@ def choose(lessons: Sequence[Lesson], task: str) -> list[Lesson]:
     return _fitting([*(each for each in current if each.pinned), *ranked], BUDGET_CHARACTERS)
 
 
-def nearest(lessons: Sequence[Lesson], remarks: str) -> list[Lesson]:
+def nearest(lessons: Sequence[Lesson], remarks: str, home: Home | None = None) -> list[Lesson]:
     """Those that new remarks might repeat or contradict: all of them, for as long as they fit."""
     current = in_force(lessons)
-    return _fitting([*_matching(current, remarks), *current], 5 * BUDGET_CHARACTERS)
+    return _fitting([*_matching(current, remarks, home), *current], 5 * BUDGET_CHARACTERS)
 
 
 def absorb(
@@ -70,8 +71,11 @@ def as_agents_md(lessons: Iterable[Lesson]) -> str:
     return "\n".join(["## Lessons from review", "", *lines, ""]) if lines else ""
 
 
-def _matching(lessons: Sequence[Lesson], query: str) -> list[Lesson]:
-    return [lessons[place] for place in rank([f"{each.text} {each.topics}" for each in lessons], query)]
+def _matching(lessons: Sequence[Lesson], query: str, home: Home | None) -> list[Lesson]:
+    return [
+        lessons[place]
+        for place in Retriever(home).rank([f"{each.text} {each.topics}" for each in lessons], query)
+    ]
 
 
 def _fitting(lessons: Iterable[Lesson], budget: int) -> list[Lesson]:

@@ -1,4 +1,4 @@
-"""BM25 with stemming, from SQLite's full-text search. Indexing a thousand short texts takes milliseconds."""
+"""The one retriever, for lessons and skills: by meaning where the model is there, and always by keywords."""
 
 import re
 import sqlite3
@@ -6,7 +6,14 @@ from collections.abc import Sequence
 from contextlib import closing
 from itertools import islice
 
+from felix.domain.errors import FelixError
+from felix.home.paths import Home
+from felix.knowledge import embedding
+
 MOST_TERMS = 300
+RELATED = 0.3  # The cosine above which a text counts though it shares no word.
+FUSION = 10
+NO_MODEL = "Only keywords were used. `felix skills index` fetches a model that also finds them by meaning."
 # Among a handful of texts, BM25 cannot tell that these say nothing.
 COMMON = re.compile(
     r"a|an|and|any|are|as|at|be|but|by|can|do|does|each|for|from|has|have|if|in|into|is|it|its|must|never"
@@ -16,8 +23,46 @@ _WORD = re.compile(r"[^\W_]+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
-def rank(texts: Sequence[str], query: str) -> list[int]:
-    """The positions of the texts that share a word with the query, best first.
+class Retriever:
+    """With no home, it uses keywords alone."""
+
+    def __init__(self, home: Home | None) -> None:
+        self._home = home
+        self.caveat: str | None = None
+
+    def rank(self, texts: Sequence[str], query: str, least_similarity: float = RELATED) -> list[int]:
+        """The positions of the texts that match, best first: both rankings, fused by reciprocal rank."""
+        similar = self.similarities(texts, query) or []
+        by_meaning = sorted(
+            (place for place, each in enumerate(similar) if each >= least_similarity),
+            key=lambda place: -similar[place],
+        )
+        scores: dict[int, float] = {}
+        for ranking in (by_meaning, _by_keywords(texts, query)):
+            for position, place in enumerate(ranking):
+                scores[place] = scores.get(place, 0) + 1 / (FUSION + position)
+        return sorted(scores, key=lambda place: -scores[place])
+
+    def similarities(self, texts: Sequence[str], query: str) -> list[float] | None:
+        if not self._home or not texts:
+            return None
+        try:
+            if (directory := embedding.model_directory(self._home)).exists():
+                return embedding.load(directory).similarities(texts, query)
+            self.caveat = NO_MODEL
+        except FelixError as error:
+            self.caveat = f"Only keywords were used. {error}"
+        return None
+
+    def index(self, texts: Sequence[str]) -> int:
+        assert self._home is not None
+        if not (directory := embedding.model_directory(self._home)).exists():
+            embedding.download(self._home)
+        return len(embedding.load(directory).vectors(texts))
+
+
+def _by_keywords(texts: Sequence[str], query: str) -> list[int]:
+    """BM25 with stemming, from SQLite's full-text search, which indexes a thousand texts in milliseconds.
 
     A long query is read from its start, so put what matters most there.
     """

@@ -123,6 +123,10 @@ TOOLS = {
         "Go on with a blocked or paused ticket. `reply` answers its agent's question, or asks "
         "for a revision.",
     ),
+    **_command("label_tickets", "Add and remove labels.", _listing),
+    **_command(
+        "prioritise_tickets", "A free slot takes the queued ticket with the highest priority.", _listing
+    ),
     "wait_for_ticket": Tool(
         "Wait until a ticket finishes or needs a person. If `activity` is still running or queued, "
         "call it again.",
@@ -159,7 +163,11 @@ class Tools:
             result = self._board.call(
                 name, **{**arguments, **({"brief": True} if name == "list_tickets" else {})}
             )
-            if not TOOLS[name].only_reads and is_going(result) and not self._board.is_remote:
+            if (
+                name in ("move_ticket", "resume_ticket", "edit_ticket")
+                and is_going(result)
+                and not self._board.is_remote
+            ):
                 threading.Thread(target=self._run, args=(result["id"],), daemon=True).start()
         return TOOLS[name].shape(result)
 

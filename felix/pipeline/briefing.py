@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from felix.domain.events import EventKind
 from felix.domain.lessons import Lesson
+from felix.knowledge.skills.library import Library
 from felix.pipeline.baselines import baseline
 from felix.pipeline.handoff import PLAN, SPEC
 from felix.pipeline.job import Job
@@ -38,6 +40,10 @@ def write_message(job: Job, agent: Agent, variables: dict[str, object]) -> Messa
         for name in (SPEC, PLAN)
         if name in progress.context and (is_new or name not in agent.approved_told)
     }
+    task = "\n".join([job.ticket.title, *job.ticket.criteria])
+    skills = Library(job.home).for_ticket(task) if is_new and agent is progress.worker else []
+    if skills:
+        job.log(EventKind.NOTE, f"Skills: {', '.join(skill.name for skill in skills)}.")
     guides = {name: job.clone.read(job.work.base, name) for name in REPOSITORY_GUIDES if is_new}
     checks = job.project.checks if progress.step is Step.WRITE_TESTS else []
     known = (baseline(job, check).tests for check in checks if check.role == "tests")
@@ -54,6 +60,7 @@ def write_message(job: Job, agent: Agent, variables: dict[str, object]) -> Messa
         replies=list(map(files.expand, progress.replies[0 if is_new else agent.replies_told :])),
         guides={name: text for name, text in guides.items() if text.strip()},
         lessons=lessons,
+        skills=skills,
         approved=approved,
         example_tests=[next(iter(tests)) for tests in known if tests],
         command=command,

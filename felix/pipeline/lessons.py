@@ -24,4 +24,4 @@ def lessons_for(job: Job, diff: str) -> list[Lesson]:
         "\n".join(line for line in diff.split("\n") if line.startswith("+")),
         progress.context.get(EXPLORER, ""),
     )
-    return choose(job.lessons.all(), "\n".join(part[:READ_OF_EACH] for part in parts))
+    return choose(job.lessons.all(), "\n".join(part[:READ_OF_EACH] for part in parts), job.home)

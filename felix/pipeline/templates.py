@@ -1,6 +1,7 @@
 """Prompts and the pull request's text are Markdown templates. Users' text only ever fills a variable."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 import jinja2
@@ -52,14 +53,21 @@ def _longest_backticks(text: str) -> int:
     return max(map(len, re.findall("`+", text)), default=0)
 
 
-_environment = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).parent / "prompts"),
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_environment.filters |= {"fenced": fenced, "code": code, "inert": inert, "cell": cell, "one_line": one_line}
+def renderer(directory: Path) -> Callable[..., str]:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(directory),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "fenced": fenced,
+        "code": code,
+        "inert": inert,
+        "cell": cell,
+        "one_line": one_line,
+    }
+    return lambda name, /, **variables: environment.get_template(f"{name}.md").render(variables).strip()
 
 
-def render(name: str, **variables: object) -> str:
-    return _environment.get_template(f"{name}.md").render(variables).strip()
+render = renderer(Path(__file__).parent / "prompts")

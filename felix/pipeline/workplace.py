@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from felix.agents.runtime import Workplace
+from felix.domain.reports import Report
 from felix.pipeline.job import Job
 from felix.pipeline.provision import place_of_copy
 from felix.pipeline.setup import run_setup
@@ -12,12 +13,16 @@ from felix.pipeline.templates import render
 from felix.sandbox.process import Completed
 from felix.sandbox.sandbox import Limits
 
+SHELL = "Run a bash command at the worktree's root, in a sandbox with no network. Each call is a new shell."
+
 
 def workplace(job: Job, budget_usd: float, model: str | None) -> Workplace:
     return Workplace(
         worktree=job.places.worktree,
         system_prompt=render("system"),
         shell=lambda command, limits: _shell(job, command, limits),
+        shell_description=SHELL,
+        report_type=Report,
         setup=lambda: run_setup(job, by="agent"),
         unreadable=tuple(place_of_copy(Path(source)) for source in job.project.grants.copies),
         frozen=tuple(job.work.submodules),

@@ -94,7 +94,10 @@ def run_process(
     stop: StopSignal,
     on_text: Callable[[str], None],
     pass_fds: Sequence[int] = (),
+    keeps_terminal: bool = False,
+    leaves_children: bool = False,
 ) -> Completed:
+    """`keeps_terminal` is for sudo, which remembers a password by it. `leaves_children` is for a daemon."""
     stop.check()
     started = time.monotonic()
     output = _Output(on_text)
@@ -108,7 +111,8 @@ def run_process(
             bufsize=0,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            start_new_session=True,
+            start_new_session=not keeps_terminal,
+            process_group=0 if keeps_terminal else None,
             pass_fds=pass_fds,
         ) as process,
         watched(process.pid),
@@ -116,25 +120,30 @@ def run_process(
         try:
             assert process.stdin is not None
             process.stdin.write(b"\n")
-            for chunk in _chunks(process):
+            for chunk in _chunks(process, leaves_children):
                 output.add(chunk)
                 stop.check()
                 if timed_out := time.monotonic() - started > timeout:
                     break
         finally:
-            end_group(process)
+            if process.poll() is None or not leaves_children:
+                end_group(process)
     return Completed(
         process.returncode, without_colour(output.finish()), time.monotonic() - started, timed_out
     )
 
 
-def _chunks(process: subprocess.Popen[bytes]) -> Iterator[bytes]:
+def _chunks(process: subprocess.Popen[bytes], leaves_children: bool) -> Iterator[bytes]:
     """Yield output until the process ends, and b"" whenever it is silent."""
     assert process.stdout is not None
     with selectors.DefaultSelector() as selector:
         selector.register(process.stdout, selectors.EVENT_READ)
         while True:
-            if ended := process.poll() is not None:
+            if (ended := process.poll() is not None) and leaves_children:
+                # One read empties the pipe, which a child may go on filling.
+                yield os.read(process.stdout.fileno(), 1 << 20) if selector.select(0) else b""
+                return
+            if ended:
                 end_group(process)
             readable = selector.select(0 if ended else POLL_SECONDS)
             chunk = os.read(process.stdout.fileno(), 65_536) if readable else b""

@@ -17,6 +17,7 @@ def get(url, path="/calc.py"):
     return send(urlsplit(url).port, "GET", path)
 
 
+@pytest.mark.slow
 def test_two_tickets_serve_their_own_code_from_one_fixed_port_and_stop_with_their_cards(world):
     world.project(dev="echo rows > db.sqlite3; exec python -m http.server 8000")
     fixed, other = world.run(), world.run(story(explore=[ASKS, [Wait(lambda: False)]]), title="Other")

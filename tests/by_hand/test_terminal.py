@@ -83,6 +83,7 @@ def test_a_member_takes_over_in_the_sandbox_and_the_agent_goes_on_from_their_cha
     assert "A person changed these by hand, before the checks: calc.py." in ticket["evidence"]["disclosures"]
 
 
+@pytest.mark.slow
 def test_a_locked_test_that_a_person_changes_is_kept_and_shown_red_again_even_across_a_restart(world):
     stuck_in_implement(world)
     worktree = Path(world.cli_json("ticket", "take-over", 1)["worktree"])
@@ -98,6 +99,7 @@ def test_a_locked_test_that_a_person_changes_is_kept_and_shown_red_again_even_ac
     assert world.log(1, "verdict").count("Red:") == 2
 
 
+@pytest.mark.slow
 def test_a_change_by_hand_to_a_finished_ticket_is_pushed_only_once_it_passes(world):
     world.project()
     first = world.run()
@@ -122,7 +124,8 @@ def test_a_change_by_hand_to_a_finished_ticket_is_pushed_only_once_it_passes(wor
     )
 
 
-def test_an_unsandboxed_terminal_ends_with_its_admins_role_and_done_keeps_the_work(world):
+@pytest.mark.slow
+def test_an_unsandboxed_terminal_ends_with_its_admins_role_and_nobody_puts_its_work_away(world):
     world.project()
     os.environ["SHELL"] = "/bin/sh"
     with pytest.raises(FelixError, match="has no worktree"):
@@ -138,10 +141,16 @@ def test_an_unsandboxed_terminal_ends_with_its_admins_role_and_done_keeps_the_wo
     world.call("set_role", name="Root", role="member")
     assert root.call("read_terminal", id=1) is None
     wait_for(lambda: not is_alive(running))
-    assert world.call("move_ticket", id=1, column="done")["taken_by"] is None
-    assert (
-        git(world.home.workspace / "calc/repo-main", "show", "refs/felix/tickets/1/run-1:notes.txt") == "mine"
-    )
+    for command, arguments in {
+        "move_ticket": {"id": 1, "column": "done"},
+        "delete_tickets": {"ids": [1]},
+    }.items():
+        with pytest.raises(FelixError, match="Root has taken over"):
+            world.call(command, **arguments)
+    world.call("hand_back", id=1)
+    clone = world.home.workspace / "calc/repo-main"
+    kept = git(clone, "for-each-ref", "--format=%(refname)", "refs/felix/tickets/1/by-hand")
+    assert git(clone, "show", f"{kept}:notes.txt") == "mine"
 
 
 def test_the_worktree_opens_in_the_users_editor(world):

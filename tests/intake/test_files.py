@@ -120,3 +120,12 @@ def test_any_bytes_are_read_or_refused(content):
 )
 def test_what_only_looks_like_a_ticket_or_a_bullet_is_not_taken_for_one(text, expected):
     assert [(each.title, each.criteria) for each in read_tickets(text.encode()).tickets] == expected
+
+
+def test_labels_and_priorities_come_along_and_one_that_does_not_fit_is_noted():
+    batch = read_tickets(b'Summary,Labels,Labels,Priority\nA,"bug, ui",api,Highest\nB,,,Whenever\n')
+    assert [(each.labels, each.priority) for each in batch.tickets] == [
+        (["bug", "ui", "api"], "urgent"),
+        ([], "normal"),
+    ]
+    assert "the priority 'whenever'" in batch.notes[0]

@@ -3,18 +3,18 @@ from hypothesis import strategies as st
 
 from felix.domain.lessons import Lesson, Source, Taught
 from felix.knowledge.lessons import BUDGET_CHARACTERS, absorb, choose, in_force
-from felix.knowledge.retrieval import rank
+from felix.knowledge.retrieval import Retriever
 
 
 def test_words_match_across_endings_and_the_parts_of_identifiers():
     texts = ["Escape the HTML.", "Prices are formatted by formatPrice.", "The retry loop backs off."]
-    assert rank(texts, "The format_price helper") == [1]
-    assert rank(texts, "retries") == [2]
+    assert Retriever(None).rank(texts, "The format_price helper") == [1]
+    assert Retriever(None).rank(texts, "retries") == [2]
 
 
 @given(st.lists(st.text(), max_size=5), st.text() | st.text('ab "*-:^()NEAR OR'))
 def test_any_text_is_only_words(texts, query):
-    assert set(rank(texts, query)) <= set(range(len(texts)))
+    assert set(Retriever(None).rank(texts, query)) <= set(range(len(texts)))
 
 
 def test_among_a_thousand_the_pinned_and_the_relevant_fit_the_budget():

@@ -22,6 +22,7 @@ from tests.standins.github import TOKEN, GitHub
 from tests.support.stories import CALC, PYTEST, story
 
 PROJECT_ROOT = Path(__file__).parents[2]
+NOWHERE = "http://127.0.0.1:9"
 SLUG = "acme/calc"
 BIN = Path(sys.executable).parent
 SEARCH_PATH = os.pathsep.join(
@@ -86,6 +87,11 @@ class World(ExitStack):
             "ANTHROPIC_API_KEY": KEY,
             "GITHUB_API_URL": self.github.url,
             "GITHUB_TOKEN": TOKEN,
+            "FELIX_SPARE_DIRS": str(root),
+            "DOCKER_HOST": f"unix://{root}/docker.sock",
+            "HF_ENDPOINT": NOWHERE,
+            "SKILLS_API_URL": NOWHERE,
+            "GITHUB_SERVER_URL": NOWHERE,
             "UV_DEFAULT_INDEX": (root / "no-index").as_uri(),
         }
         self.connection = Connection(self.home)

@@ -38,7 +38,7 @@ FOR_VIEWERS = {
 FOR_ADMINS = {
     *("add_project", "edit_project", "remove_project", "set_key", "forget_key", "edit_settings"),
     *("list_people", "add_person", "set_role", "revoke_person", "query_history", "take_result"),
-    *("open_unsandboxed_terminal", "backup", "restore", "start_demo"),
+    *("open_unsandboxed_terminal", "backup", "restore", "start_demo", "record_ops_run"),
 }
 # No command takes this, so one that is let in is refused for its arguments, and does nothing.
 HARMLESS = {"no_such_argument": 1}

@@ -68,7 +68,7 @@ def test_the_keys_find_move_sort_and_undo(quiet_world, browser):
     tab.sees_order("backlog", [2])
     tab.press("j", "e")
     tab.sees("Archived #2.")
-    tab.press("Escape", "Escape")
+    tab.press("Escape")
     tab.sees_order("backlog", [3, 1])
 
     # The palette finds what is off the board too, and each ticket has a link.
@@ -95,6 +95,53 @@ def test_the_keys_find_move_sort_and_undo(quiet_world, browser):
     has_cursor(tab, 5)
     tab.press("?")
     tab.sees("Have a spec written")
+    assert tab.errors == []
+
+
+@pytest.mark.slow
+def test_the_cursor_is_always_in_sight_and_typing_never_acts_on_a_ticket(quiet_world, browser):
+    world = quiet_world
+    world.project()
+    world.ticket(story(explore=[turn(blocked="Which?")]))
+    (world.root / "many.csv").write_text("Title\n" + "".join(f"Row {number}\n" for number in range(2, 501)))
+    world.cli_json("ticket", "import", "many.csv")
+    tab = Tab(browser, world.board().link)
+    world.settled(world.call("start_ticket", id=1)["id"])
+    tab.sees("Which?")
+
+    tab.press("n")
+    tab.page.keyboard.type("Last")
+    tab.fill("Add a label", "billing")
+    tab.press("Control+Enter")
+    expect(tab.card(501)).to_contain_text("billing")
+    expect(tab.card(501)).to_be_in_viewport()
+    tab.press("k", "k", "e")
+    has_cursor(tab, 500)
+    tab.press("Home", "PageDown")
+    has_cursor(tab, 10)
+    expect(tab.card(10)).to_be_in_viewport()
+
+    # A small dialog returns to the ticket, and Back closes that.
+    tab.press("Enter", "p")
+    tab.page.keyboard.type("high\n")
+    tab.sees("You set the priority to high")
+    tab.press("i")
+    expect(tab.page.get_by_label("Title")).to_be_focused()
+    tab.page.get_by_role("heading", name="#10").click()
+    tab.page.keyboard.type("see")
+    tab.button("Discard changes").click()
+    tab.page.go_back()
+    has_cursor(tab, 10)
+
+    tab.press("2", "j", "Enter")
+    expect(tab.page.get_by_label("Reply to the agent")).to_be_focused()
+    assert [each["id"] for each in world.call("list_tickets", shelf="archived")] == [499]
+    assert world.show(10)["column"] == "backlog"
+    tab.press("Escape", "1")
+    for width in (1024, 700):
+        tab.page.set_viewport_size({"width": width, "height": 700})
+        tab.photograph(f"narrow-{width}")
+        expect(tab.button("Settings")).to_be_in_viewport(ratio=1)
     assert tab.errors == []
 
 

@@ -23,7 +23,6 @@ from felix.agents.claude.narration import Narrator
 from felix.agents.claude.tools import with_tools
 from felix.agents.runtime import BudgetSpent, Turn, Usage, Workplace
 from felix.domain.events import EventKind
-from felix.domain.reports import Report
 from felix.domain.stops import Blocked, BlockKind, Guided, Interrupted, Paused, Stop
 from felix.sandbox.sandbox import Limits
 
@@ -64,7 +63,7 @@ class ClaudeConversation:
         stop = self._early_stop or _failure(result)
         # A report that arrived with a stop, or with the last cent, is paid for all the same.
         with suppress(ValidationError):
-            return Turn(Report.model_validate(self._narrator.report), usage, stop)
+            return Turn(self._workplace.report_type.model_validate(self._narrator.report), usage, stop)
         return Turn(None, usage, stop)
 
     async def _converse(self, prompt: str) -> ResultMessage | Stop:

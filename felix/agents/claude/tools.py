@@ -12,14 +12,12 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from felix.agents.guard import READERS, WRITERS, why_refused
 from felix.agents.runtime import Workplace
-from felix.domain.reports import Report
 from felix.domain.stops import Interrupted
 from felix.domain.text import shorten
 from felix.sandbox.process import Completed
 from felix.sandbox.sandbox import Limits
 
 SHOWN_CHARACTERS = 20_000
-SHELL = "Run a bash command at the worktree's root, in a sandbox with no network. Each call is a new shell."
 SETUP = "Run the project's setup again, with the network. Call it after changing a dependency manifest."
 
 
@@ -33,18 +31,16 @@ class _LeanSchema(GenerateJsonSchema):
         return self.generate_inner(schema["schema"])
 
 
-REPORT_SCHEMA = Report.model_json_schema(schema_generator=_LeanSchema)
-
-
 def with_tools(
     options: ClaudeAgentOptions, workplace: Workplace, limits: Callable[[], Limits], interrupted: anyio.Event
 ) -> ClaudeAgentOptions:
-    @tool("shell", SHELL, {"command": str})
+    @tool("shell", workplace.shell_description, {"command": str})
     async def shell(arguments: dict[str, Any]) -> dict[str, Any]:
         return await _result(lambda: workplace.shell(arguments["command"], limits()), workplace, interrupted)
 
     @tool("setup", SETUP, {})
     async def setup(_: dict[str, Any]) -> dict[str, Any]:
+        assert workplace.setup is not None
         return await _result(workplace.setup, workplace, interrupted)
 
     async def guard(call: HookInput, _id: str | None, _context: HookContext) -> HookJSONOutput:
@@ -70,15 +66,20 @@ def with_tools(
 
     return replace(
         options,
-        tools=[*READERS, *WRITERS],
-        mcp_servers={"felix": create_sdk_mcp_server("felix", tools=[shell, setup])},
+        tools=[*READERS, *WRITERS] if workplace.setup else [],
+        mcp_servers={
+            "felix": create_sdk_mcp_server("felix", tools=[shell, setup] if workplace.setup else [shell])
+        },
         # Nothing is allowed but through the hook, and a hook that fails refuses.
         permission_mode="dontAsk",
         hooks={
             "PreToolUse": [HookMatcher(hooks=[guard], on_failure="block")],
             "PostToolUse": [HookMatcher("Grep", [mask])],
         },
-        output_format={"type": "json_schema", "schema": REPORT_SCHEMA},
+        output_format={
+            "type": "json_schema",
+            "schema": workplace.report_type.model_json_schema(schema_generator=_LeanSchema),
+        },
     )
 
 

@@ -8,6 +8,7 @@ from felix.domain.columns import Column, Priority
 from felix.domain.errors import FelixError
 from felix.domain.tickets import MOST_LABELS, Label, ManyIds, Ticket, TicketId
 from felix.engine.acting import caller
+from felix.engine.adding import spelled
 from felix.engine.commands.moves import cancelling
 from felix.engine.engine import Engine
 from felix.store.database import Row
@@ -51,7 +52,7 @@ def archive_tickets(engine: Engine, ids: ManyIds) -> list[Ticket]:
     """Take tickets off the board, and change nothing else. One that is set to work again comes back."""
     with engine.board.editing_all(ids) as tickets:
         for ticket in tickets:
-            if ticket.activity or ticket.taken_by:
+            if ticket.activity and not ticket.taken_by:
                 raise FelixError(f"#{ticket.id} is being worked on. Stop it before you archive it.")
             ticket.shelf = ticket.shelf or "archived"
     return tickets
@@ -84,8 +85,3 @@ def undo(engine: Engine, id: TicketId | None = None) -> list[Ticket]:
 def list_deeds(engine: Engine, id: TicketId) -> list[Row]:
     """Who did what to a ticket, oldest first. `replaced` is the text that an edit overwrote."""
     return engine.store.deeds.of(engine.store.tickets.get(id).id)
-
-
-def spelled(engine: Engine, labels: list[str]) -> list[str]:
-    known = {label.casefold(): label for label in engine.store.tickets.labels()} if labels else {}
-    return list(dict.fromkeys(known.setdefault(label.casefold(), engine.redact(label)) for label in labels))

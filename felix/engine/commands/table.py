@@ -22,6 +22,7 @@ from felix.engine.commands import (
     intake,
     lessons,
     moves,
+    ops,
     organising,
     people,
     planning,
@@ -67,7 +68,7 @@ _BY_ROLE: dict[Role, tuple[Handler, ...]] = {
         *(settings.set_key, settings.forget_key, settings.edit_settings),
         *(people.list_people, people.add_person, people.set_role, people.revoke_person),
         *(history.query_history, history.take_result, by_hand.open_unsandboxed_terminal),
-        *(backups.backup, backups.restore, demo.start_demo),
+        *(backups.backup, backups.restore, demo.start_demo, ops.record_ops_run),
     ),
 }
 _UNDOABLE: set[Handler] = {

@@ -9,7 +9,8 @@ from felix.domain.people import FELIX
 from felix.domain.stops import way_on
 from felix.domain.tickets import Activity, Criteria, Description, Need, Proof, Shelf, Ticket, TicketId, Title
 from felix.engine.acting import caller
-from felix.engine.commands.organising import Labels, SearchText, spelled
+from felix.engine.adding import spelled
+from felix.engine.commands.organising import Labels, SearchText
 from felix.engine.commands.planning import TicketIds, require_sound
 from felix.engine.engine import Engine
 from felix.engine.steering import redraft_if_gated

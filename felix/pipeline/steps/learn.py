@@ -23,7 +23,9 @@ def learn(job: Job, agents: Agents) -> Step:
                 for each in remarks
             ],
             answers=_untainted_answers(job),
-            known=nearest(job.lessons.all(), " ".join(f"{each.text} {each.about}" for each in remarks)),
+            known=nearest(
+                job.lessons.all(), " ".join(f"{each.text} {each.about}" for each in remarks), job.home
+            ),
         )
     except Blocked as blocked:
         # Proven work does not wait for this. Nor has anyone agreed to spend past the cap.

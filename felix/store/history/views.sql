@@ -4,7 +4,7 @@ CREATE VIEW tickets AS
     SELECT id AS ticket_id, project, title, description, criteria::TEXT[] AS criteria, kind, "column", cancelled,
            labels::TEXT[] AS labels, priority, shelf,
            proof, branch, pr_url, review ->> 'state' AS review_state, run_id, cost_usd, to_timestamp(created_at) AS created_at
-    FROM source.tickets;
+    FROM source.tickets WHERE purpose != 'ops';
 
 CREATE VIEW moves AS
     SELECT ticket_id, to_timestamp("at") AS moved_at, "source" AS from_column, target AS to_column, actor FROM source.moves;
@@ -12,6 +12,7 @@ CREATE VIEW moves AS
 CREATE VIEW runs AS
     SELECT r.id AS run_id, r.ticket_id, t.project, t.title, t.kind, f.model,
            CASE
+               WHEN t.purpose = 'ops' THEN 'ops'
                WHEN f.merged_at IS NOT NULL THEN 'merged'
                WHEN t.run_id IS DISTINCT FROM r.id OR t.cancelled OR (t.review ->> 'state') = 'closed' THEN 'abandoned'
                WHEN t.purpose != 'build' THEN 'planning'

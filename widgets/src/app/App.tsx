@@ -54,7 +54,7 @@ export function App({ isServed }: { isServed: boolean }) {
 
 function Screen() {
   const { view } = route.value;
-  if (!projects.value.length) return <FirstProject />;
+  if (!projects.value.length && view !== "sessions") return <FirstProject />;
   const [View, showsCards] = [VIEWS[view], view === "board" || view === "pipeline"];
   return (
     <>

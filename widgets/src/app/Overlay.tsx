@@ -1,4 +1,3 @@
-import { useRef } from "preact/hooks";
 import { KeyHelp } from "../keyboard/KeyHelp";
 import { Palette } from "../keyboard/Palette";
 import { LabelsDialog } from "../organising/Labels";
@@ -9,7 +8,6 @@ import { OpenPullDialog } from "../review/OpenPullDialog";
 import { ReviewScreen } from "../review/ReviewScreen";
 import { People } from "../settings/People";
 import { Settings } from "../settings/Settings";
-import { cards } from "../state/board";
 import { overlay } from "../state/route";
 import { targets } from "../state/selection";
 import { TerminalDialog } from "../terminal/TerminalDialog";
@@ -19,14 +17,9 @@ import { ReportDialog } from "./ReportDialog";
 
 export function Overlay() {
   const shown = overlay.value;
-  // The palette takes an open ticket's place, and still acts on that ticket.
-  const lastOpen = useRef<number | null>(null);
-  if (shown?.name !== "palette") lastOpen.current = shown && "id" in shown ? shown.id : null;
   switch (shown?.name) {
-    case "palette": {
-      const ticket = cards.peek().get(lastOpen.current ?? 0);
-      return <Palette key={shown.text} initial={shown.text} tickets={ticket ? [ticket] : targets.peek()} />;
-    }
+    case "palette":
+      return <Palette key={shown.text} initial={shown.text} tickets={targets.peek()} />;
     case "keys":
       return <KeyHelp />;
     case "labels":
@@ -38,7 +31,7 @@ export function Overlay() {
     case "new-ticket":
       return <NewTicket column={shown.column} />;
     case "ticket":
-      return <TicketDrawer key={shown.id} id={shown.id} />;
+      return <TicketDrawer key={`${shown.id} ${shown.editing}`} id={shown.id} editing={shown.editing} />;
     case "review":
       return <ReviewScreen key={shown.id} id={shown.id} />;
     case "merge":

@@ -14,6 +14,7 @@ import {
   ShieldCheck,
   ShieldQuestion,
   SquareTerminal,
+  Wrench,
 } from "lucide-preact";
 import { clock, stageName } from "../shared/format";
 import { me } from "../state/board";
@@ -36,6 +37,11 @@ function place(card: Card): string {
 }
 
 function describe(card: Card) {
+  if (card.purpose === "ops") {
+    if (card.stage) return { Icon: LoaderCircle, tone: "live", text: stageName(card.stage) };
+    const tone = { fixed: "good", "not fixed": "bad", "partly fixed": "warn" }[card.notice ?? ""] ?? "";
+    return { Icon: Wrench, tone, text: `Ops: ${card.notice ?? "no verdict"}` };
+  }
   if (card.taken_by)
     return {
       Icon: SquareTerminal,

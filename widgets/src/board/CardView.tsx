@@ -34,9 +34,12 @@ export function CardView({ card, withProject }: { card: Card; withProject?: bool
     if (takesFocus) focusUnlessTyping(title.current);
   }, [takesFocus, card.position]);
   const showsProject = projects.value.length > 1 && (withProject || !currentProject.value);
-  const label = { build: card.kind !== "change" && card.kind, decompose: "goal", suggest: "ideas" }[
-    card.purpose
-  ];
+  const label = {
+    build: card.kind !== "change" && card.kind,
+    decompose: "goal",
+    suggest: "ideas",
+    ops: "ops",
+  }[card.purpose];
   const before = [...new Set([...(card.follows ? [card.follows] : []), ...card.after])];
   const reason = card.blocked_reason ?? card.pause_reason ?? card.notice;
   return (

@@ -60,27 +60,36 @@ interface ListProps {
 }
 
 export function CardList({ cards, whenEmpty, withProject, column, list }: ListProps) {
-  const [drawn, setDrawn] = useState(PAGE);
-  const drawMore = ({ scrollTop, clientHeight, scrollHeight }: HTMLElement) => {
-    if (drawn < cards.length && scrollTop + 2 * clientHeight > scrollHeight) setDrawn(drawn + 2 * PAGE);
+  const [[from, until], setDrawn] = useState([0, PAGE] as [number, number]);
+  const [start, to] = from < cards.length ? [from, until] : [0, PAGE];
+  const drawMore = (scroller: HTMLElement) => {
+    const { scrollTop, clientHeight, scrollHeight } = scroller;
+    if (to < cards.length && scrollTop + 2 * clientHeight > scrollHeight) setDrawn([start, to + 2 * PAGE]);
+    else if (start > 0 && scrollTop < clientHeight) {
+      scroller.scrollTop ||= 1; // At the very top, the browser would not keep the reader's place.
+      setDrawn([Math.max(0, start - PAGE), to]);
+    }
   };
   const at = cursor.value;
   useLayoutEffect(() => {
-    if (cards.slice(drawn - 2, drawn + PAGE).some(({ id }) => id === at)) setDrawn(drawn + 2 * PAGE);
+    // The keys act on that card, so it must be in sight, however far down it is.
+    const place = cards.findIndex(({ id }) => id === at);
+    if (place >= 0 && (place < start || place >= to)) setDrawn([Math.max(0, place - PAGE), place + PAGE]);
   }, [at, cards]);
   return (
     <div
       ref={list}
       class="cards"
+      data-start={start}
       data-column={column}
       data-empty={whenEmpty}
       onScroll={(event) => drawMore(event.currentTarget)}
     >
-      {cards.slice(0, drawn).map((card) => (
+      {cards.slice(start, to).map((card) => (
         <CardView key={card.id} card={card} withProject={withProject} />
       ))}
-      {withProject && drawn < cards.length && (
-        <button type="button" class="quiet" onClick={() => setDrawn(drawn + 4 * PAGE)}>
+      {withProject && to < cards.length && (
+        <button type="button" class="quiet" onClick={() => setDrawn([start, to + 4 * PAGE])}>
           Show more
         </button>
       )}

@@ -30,7 +30,9 @@ export function useDragging() {
         from.insertBefore(item, from.children[oldIndex] ?? null);
         const id = Number(item.dataset.ticket);
         const column = to.dataset.column as ColumnId;
-        const before = columns.peek()[column].filter((card) => card.id !== id)[newIndex];
+        const before = columns.peek()[column].filter((card) => card.id !== id)[
+          Number(to.dataset.start) + newIndex
+        ];
         release();
         const together = selected.peek();
         if (from !== to && together.length > 1 && together.some((card) => card.id === id))

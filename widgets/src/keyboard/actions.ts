@@ -1,7 +1,7 @@
 import { toast, toastProblem } from "../app/Toasts";
 import { archive, prioritise, remove, restore } from "../organising/changes";
 import { call, currentProject, may, projects } from "../state/board";
-import { clearFilters, filteredCards, isFiltered } from "../state/filters";
+import { allLabels, clearFilters, filteredCards, isFiltered } from "../state/filters";
 import { moveAll, undo } from "../state/moves";
 import { openNotebook } from "../state/notebooks";
 import { go, open, route, watchSession } from "../state/route";
@@ -49,6 +49,13 @@ async function approve({ id, stage }: Card): Promise<void> {
 
 const onTickets = (): Action[] => [
   { label: "Open", key: "o", takes: "one", run: (_, { id }) => open({ name: "ticket", id }) },
+  {
+    label: "Edit",
+    key: "i",
+    role: "member",
+    takes: "one",
+    run: (_, { id }) => open({ name: "ticket", id, editing: true }),
+  },
   {
     label: "Have a spec written",
     key: "s",
@@ -196,6 +203,13 @@ const onTheBoard = (): Action[] => [
   ...["archived", "deleted"].map((shelf) => ({
     label: `Show ${shelf} tickets`,
     run: () => go({ view: "board", shelf }),
+  })),
+  ...allLabels
+    .peek()
+    .map((label) => ({ label: `Filter by the label ${label}`, run: () => go({ view: "board", label }) })),
+  ...Object.keys(PRIORITIES).map((priority) => ({
+    label: `Filter by ${priority} priority`,
+    run: () => go({ view: "board", priority }),
   })),
   ...(isFiltered.peek() ? [{ label: "Clear the filters", run: clearFilters }] : []),
   { label: "Download a report", run: () => open({ name: "report" }) },

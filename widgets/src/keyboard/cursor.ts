@@ -56,7 +56,7 @@ export function shift(across: number, down: number): void {
     if (!id || !from || !column) return;
     if (across && selected.peek().length) return moveAll(selected.peek(), column);
     const others = columns.peek()[column].filter((card) => card.id !== id);
-    const row = from.down + down;
-    if (across || (row >= 0 && row <= others.length)) return drop(id, column, others[row]);
+    const row = Math.max(0, Math.min(from.down + down, others.length));
+    if (across || row !== from.down) return drop(id, column, others[row]);
   });
 }

@@ -1,7 +1,7 @@
 import { isMember, locked, status } from "../state/board";
-import { clearFilters, searchWanted } from "../state/filters";
+import { clearFilters, isFiltered, searchWanted } from "../state/filters";
 import { go, open, overlay, route } from "../state/route";
-import { cursor, select, selected, targets } from "../state/selection";
+import { cursor, isTyping, select, selected, targets } from "../state/selection";
 import { actions, perform } from "./actions";
 import { shift, step, toFirst } from "./cursor";
 
@@ -14,6 +14,10 @@ const DIRECTIONS: Record<string, [number, number]> = {
   arrowdown: [0, 1],
   arrowup: [0, -1],
   arrowright: [1, 0],
+  pagedown: [0, 8],
+  pageup: [0, -8],
+  end: [0, Infinity],
+  home: [0, -Infinity],
 };
 const CHORDS: Record<string, string> = { z: "z", a: "*", backspace: "Delete" };
 
@@ -40,6 +44,7 @@ function handle(event: KeyboardEvent, from: HTMLElement): boolean {
     return true;
   }
   if (from.matches?.("input, textarea, select, [contenteditable]")) return onKeyInField(event, from);
+  if (isTyping.peek()) return false;
   if (shown && shown !== "ticket" && shown !== "review") return false;
   const showsCards = !shown && ["board", "pipeline", "inbox"].includes(route.peek().view);
   const direction = DIRECTIONS[key];
@@ -48,12 +53,12 @@ function handle(event: KeyboardEvent, from: HTMLElement): boolean {
     return true;
   }
   if (!shown && !isChord && key === "/") return focusSearch();
-  if (!shown && key === "escape") return stepBack();
+  if (!shown && key === "escape") return stepBack(from);
   const wanted = isChord ? showsCards && !event.shiftKey && CHORDS[key] : event.key;
   const action = actions().find((each) => each.key && each.key === wanted);
   if (
     !action ||
-    (shown && !action.takes && wanted !== "z") ||
+    (shown && !action.takes && wanted !== "z" && wanted !== "?") ||
     (!showsCards && ["x", "*"].includes(action.key ?? ""))
   )
     return false;
@@ -63,7 +68,11 @@ function handle(event: KeyboardEvent, from: HTMLElement): boolean {
 
 function onKeyInField({ key, ctrlKey, metaKey }: KeyboardEvent, field: HTMLElement): boolean {
   if (key === "Enter" && (ctrlKey || metaKey) && field.closest("form:not(.composer)")) {
-    field.closest("form")?.requestSubmit();
+    field.blur(); // Which adds a label that is half typed.
+    setTimeout(() => {
+      field.closest("form")?.requestSubmit();
+      field.focus();
+    });
     return true;
   }
   if (
@@ -73,8 +82,12 @@ function onKeyInField({ key, ctrlKey, metaKey }: KeyboardEvent, field: HTMLEleme
     return false;
   if (key === "Escape" && field.matches("input")) go({ search: "" });
   field.blur();
-  cursor.value = null;
-  if (key !== "Escape") queueMicrotask(toFirst);
+  const wanted = cursor.peek();
+  cursor.value = null; // So that its card takes the focus anew.
+  setTimeout(() => {
+    if (key === "Escape") cursor.value = wanted;
+    else toFirst();
+  });
   return true;
 }
 
@@ -84,9 +97,12 @@ function focusSearch(): boolean {
   return true;
 }
 
-function stepBack(): boolean {
+function stepBack(focused: HTMLElement): boolean {
   if (selected.peek().length) select([]);
-  else if (cursor.peek()) cursor.value = null;
-  else clearFilters();
+  else if (isFiltered.peek()) clearFilters();
+  else {
+    cursor.value = null;
+    focused.blur?.();
+  }
   return false;
 }

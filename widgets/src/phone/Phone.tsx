@@ -1,5 +1,4 @@
 import { Activity, Columns3, Inbox as InboxIcon, Plus, UserRound } from "lucide-preact";
-import { useEffect } from "preact/hooks";
 import { Banners } from "../app/Banners";
 import { Entrance } from "../app/Entrance";
 import { Overlay } from "../app/Overlay";
@@ -24,7 +23,6 @@ const TABS = [
 
 export function Phone() {
   const [current, , , View] = TABS.find(([view]) => view === route.value.view) ?? TABS[1];
-  useBackGesture(Boolean(overlay.value));
   return (
     <div class="felix phone">
       <Banners isServed />
@@ -84,15 +82,4 @@ function Header() {
       )}
     </header>
   );
-}
-
-/** Going back closes a sheet, and does not leave the page. */
-function useBackGesture(isOpen: boolean): void {
-  useEffect(() => {
-    if (!isOpen) return;
-    if (!history.state?.sheet) history.pushState({ sheet: true }, "");
-    const close = () => open(null);
-    window.addEventListener("popstate", close);
-    return () => window.removeEventListener("popstate", close);
-  }, [isOpen]);
 }

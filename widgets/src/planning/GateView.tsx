@@ -8,6 +8,7 @@ import { useAction, useDraft } from "../shared/hooks";
 import { Markdown } from "../shared/Markdown";
 import { call, isMember } from "../state/board";
 import type { Version } from "../state/planning-types";
+import { useTyping } from "../state/selection";
 import type { Ticket } from "../state/types";
 import { Proposals } from "./Proposals";
 import "./planning.css";
@@ -56,6 +57,7 @@ function Document({
   const { draft, change, discard } = useDraft(`gate-${run_id}-${stage}-${number}`, given);
   const [isEditing, setEditing] = useState(draft.text !== given.text || draft.criteria !== given.criteria);
   const { busy, error, run } = useAction();
+  useTyping(isEditing);
   const approve = async () => {
     const criteria = draft.criteria === given.criteria ? null : lines(draft.criteria);
     await call("approve_ticket", { id, version: number, text: draft.text, criteria });

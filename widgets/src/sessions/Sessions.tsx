@@ -3,7 +3,7 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import { StateBadge } from "../board/Badges";
 import { dollars } from "../shared/format";
 import { Nothing } from "../shared/Nothing";
-import { cards, snapshots, visibleCards } from "../state/board";
+import { cards, opsRuns, snapshots, visibleCards } from "../state/board";
 import { go, open, route } from "../state/route";
 import type { Card } from "../state/types";
 import { Guidance, RunView } from "./RunView";
@@ -15,11 +15,17 @@ const PAGE = 100;
 const ALL_RUNNING = 0;
 
 const urgency = (card: Card) =>
-  card.activity === "running" ? 0 : card.activity ? 1 : card.blocked_reason ? 2 : 3;
+  card.activity === "running" || (card.purpose === "ops" && card.stage)
+    ? 0
+    : card.activity
+      ? 1
+      : card.blocked_reason
+        ? 2
+        : 3;
 
 export function Sessions() {
   const [drawn, setDrawn] = useState(PAGE);
-  const sessions = visibleCards.value
+  const sessions = [...visibleCards.value, ...opsRuns.value]
     .filter((card) => card.run_id || card.activity)
     .sort((a, b) => urgency(a) - urgency(b) || (b.run_id ?? 0) - (a.run_id ?? 0) || a.id - b.id);
   const selected = cards.value.get(route.value.ticket ?? 0);
@@ -81,7 +87,7 @@ function One({ card }: { card: Card }) {
       )}
       <NotebookButton card={card} />
       <button type="button" class="quiet" onClick={() => open({ name: "ticket", id: card.id })}>
-        Open ticket
+        {card.purpose === "ops" ? "Read the report" : "Open ticket"}
       </button>
     </>
   );

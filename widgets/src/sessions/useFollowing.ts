@@ -9,6 +9,7 @@ export function useFollowing(events: EventWindow, atFirst: boolean) {
   const content = useRef<HTMLDivElement>(null);
   const following = useRef(atFirst);
   const lastTop = useRef(0);
+  const lastHeight = useRef(Infinity);
   const isSliding = useRef(false);
   const [isFollowing, setFollowing] = useState(atFirst);
   const follow = (value: boolean) => {
@@ -20,7 +21,7 @@ export function useFollowing(events: EventWindow, atFirst: boolean) {
     const observer = new ResizeObserver(() => {
       if (following.current) scroller.current?.scrollTo(0, scroller.current.scrollHeight);
     });
-    if (content.current) observer.observe(content.current);
+    for (const box of [content.current, scroller.current]) if (box) observer.observe(box);
     return () => observer.disconnect();
   }, []);
 
@@ -43,7 +44,10 @@ export function useFollowing(events: EventWindow, atFirst: boolean) {
     if (!box || !view) return;
     const below = box.scrollHeight - box.scrollTop - box.clientHeight;
     if (below < 8 && !view.hasLater) follow(true);
-    else if (box.scrollTop < lastTop.current) follow(false);
+    // A box that has grown scrolls up by itself, as when the line for guidance goes at a run's end.
+    else if (box.scrollTop < lastTop.current - Math.max(0, box.clientHeight - lastHeight.current))
+      follow(false);
+    lastHeight.current = box.clientHeight;
     lastTop.current = box.scrollTop;
     const wantsEarlier = view.hasEarlier && box.scrollTop < NEAR_PIXELS && !following.current;
     if (isSliding.current || !(wantsEarlier || (view.hasLater && below < NEAR_PIXELS))) return;

@@ -28,6 +28,12 @@ export function Dialog({ title, label, actions, shape = "modal", children }: Pro
       ref={dialog}
       class={shape}
       aria-label={label}
+      onCancel={(event) => {
+        // At once: `close` comes a moment later, when the next key may have opened another dialog.
+        if (event.target !== dialog.current || !event.cancelable) return;
+        event.preventDefault();
+        open(null);
+      }}
       onClose={() => open(null)}
       onMouseDown={(event) =>
         (shape === "drawer" || shape === "palette") && event.target === dialog.current && open(null)

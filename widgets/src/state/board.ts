@@ -32,6 +32,8 @@ export const visibleCards = computed(() => {
   return [...cards.value.values()].filter((card) => !card.shelf && (!name || card.project === name));
 });
 
+export const opsRuns = computed(() => [...cards.value.values()].filter(({ purpose }) => purpose === "ops"));
+
 let transport: Transport;
 let onUnlocked = () => {};
 let held: Change[] | null = null;

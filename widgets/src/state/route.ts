@@ -1,4 +1,4 @@
-import { signal } from "@preact/signals";
+import { batch, signal } from "@preact/signals";
 
 const VIEWS = ["board", "inbox", "pipeline", "graph", "sessions", "lessons"] as const;
 const TEXTS = ["search", "label", "priority", "kind", "shelf"] as const;
@@ -14,7 +14,8 @@ interface Route extends Record<(typeof TEXTS)[number], string> {
 
 export type Overlay =
   | { name: "new-ticket"; column: "backlog" | "todo" }
-  | { name: "ticket" | "review" | "merge" | "open-pull" | "terminal"; id: number }
+  | { name: "ticket"; id: number; editing?: boolean }
+  | { name: "review" | "merge" | "open-pull" | "terminal"; id: number }
   | { name: "labels"; ids: number[] }
   | { name: "palette"; text?: string }
   | { name: "project"; project: string; notes?: string[] }
@@ -42,6 +43,10 @@ function linkedTicket(): Overlay | null {
 
 export const route = signal(routeInAddress());
 export const overlay = signal<Overlay | null>(linkedTicket());
+/** The ticket whose page a small dialog has covered, and to which it returns. */
+export const behind = signal<Extract<Overlay, { id: number }> | null>(null);
+const SMALL = ["palette", "labels", "keys"];
+let ownsHistory = false;
 export const linkTo = (id: number, origin = location.origin) => `${origin}/#open=${id}`;
 
 /** For a page that is Felix's own: an open dialog outlives a reload, and a pasted link is followed. */
@@ -50,6 +55,7 @@ export function keepPlace(): () => void {
   const follow = () => {
     if (address().has("key") || address().has("code")) return;
     route.value = routeInAddress();
+    behind.value = null;
     overlay.value = linkedTicket();
   };
   const store = () => {
@@ -58,8 +64,18 @@ export function keepPlace(): () => void {
     sessionStorage.setItem(STORED_AS, JSON.stringify(isKept ? { ...shown, notes: undefined } : null));
   };
   const stopStoring = overlay.subscribe(store);
+  // Going back closes a dialog, and does not leave the page. A pasted link makes an entry with no state.
+  const back = () => {
+    if (!history.state?.felix || history.state.dialog) return;
+    behind.value = null;
+    open(null);
+  };
+  ownsHistory = true;
   window.addEventListener("hashchange", follow);
+  window.addEventListener("popstate", back);
   return () => {
+    ownsHistory = false;
+    window.removeEventListener("popstate", back);
     stopStoring();
     window.removeEventListener("hashchange", follow);
   };
@@ -91,7 +107,17 @@ export function go(change: Partial<Route>): void {
 }
 
 export function open(next: Overlay | null): void {
-  overlay.value = next;
+  const shown = overlay.peek();
+  if (next && !shown && ownsHistory && !history.state?.dialog) {
+    history.replaceState({ felix: true }, "");
+    history.pushState({ felix: true, dialog: true }, "");
+  }
+  const covered = shown && "id" in shown ? { ...shown, editing: false } : behind.peek();
+  const returned = shown && SMALL.includes(shown.name) ? behind.peek() : null;
+  batch(() => {
+    behind.value = next && SMALL.includes(next.name) ? covered : null;
+    overlay.value = next ?? returned;
+  });
   writeAddress();
 }
 

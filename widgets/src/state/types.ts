@@ -50,7 +50,7 @@ export interface Card {
   revising: boolean;
   notice: string | null;
   blocked_kind: string | null;
-  purpose: "build" | "decompose" | "suggest";
+  purpose: "build" | "decompose" | "suggest" | "ops";
   parent: number | null;
   spec: boolean | null;
   plan: boolean | null;
@@ -61,7 +61,7 @@ export interface Card {
   waits_for: number[];
   labels: string[];
   priority: Priority;
-  shelf: "archived" | "deleted" | null;
+  shelf: "archived" | "deleted" | "ops" | null;
   needs: Need | null;
   taken_by: string | null;
   dev_url: string | null;

@@ -3,7 +3,7 @@ import { toastProblem } from "../app/Toasts";
 import { call, lastEventIds } from "../state/board";
 import type { RunEvent } from "../state/types";
 
-const KINDS = ["stage", "command", "output", "exit"];
+const KINDS = ["stage", "command", "output", "exit", "check", "verdict"];
 const PAGE = 1000;
 const RETRY_MS = 1000;
 
@@ -22,6 +22,7 @@ function lineOf({ kind, text, data }: RunEvent): string {
   if (kind === "stage") return `\n${dim(`── ${text}`)}`;
   if (kind === "command")
     return `\x1b[0;1;${data.by === "agent" ? "36magent" : "35mfelix"} $\x1b[0;1m ${text}\x1b[0m\n`;
+  if (kind === "check" || kind === "verdict") return `\x1b[0;33m▲ ${text}\x1b[0m\n`;
   if (kind === "exit") return data.ok ? "" : dim(text);
   return text.endsWith("\n") ? text : `${text}\n`;
 }

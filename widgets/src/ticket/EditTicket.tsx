@@ -1,6 +1,8 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { Problem } from "../shared/Field";
 import { useAction, useDraft } from "../shared/hooks";
 import { call } from "../state/board";
+import { useTyping } from "../state/selection";
 import type { Ticket } from "../state/types";
 import { TicketFields, type TicketText, toArguments } from "./TicketFields";
 
@@ -31,8 +33,13 @@ export function EditTicket({ ticket, onDone }: { ticket: Ticket; onDone: () => v
     await call("edit_ticket", { ...changed, id, revision: ticket.revision });
     close();
   };
+  const form = useRef<HTMLFormElement>(null);
+  useLayoutEffect(() => {
+    form.current?.querySelector("input")?.focus();
+  }, []);
+  useTyping(true);
   return (
-    <form class="stack" onSubmit={submit(save)}>
+    <form ref={form} class="stack" onSubmit={submit(save)}>
       <TicketFields text={{ ...current, ...draft.edits }} onChange={edit} />
       {overtaken.map((field) => (
         <Problem

@@ -11,6 +11,7 @@ import { Dialog } from "../shared/Dialog";
 import { Problem } from "../shared/Field";
 import { useAction, useDraft } from "../shared/hooks";
 import { call, currentProject, projects } from "../state/board";
+import { clearFilters } from "../state/filters";
 import { go, open, route } from "../state/route";
 import { cursor } from "../state/selection";
 import { COLUMNS, type Kind, type Priority } from "../state/types";
@@ -102,6 +103,7 @@ function TicketForm({ column, project }: Props & { project: string }) {
     discard();
     open(null);
     toast(`Added #${added.current} to ${COLUMNS[column]}.`, "done");
+    clearFilters(); // They could hide it.
     cursor.value = added.current;
     go({
       view: route.peek().view === "pipeline" ? "pipeline" : "board",

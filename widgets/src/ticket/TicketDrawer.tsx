@@ -1,5 +1,5 @@
 import { Activity, FileDiff, FileDown, Link, Pencil } from "lucide-preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { saveReport } from "../app/ReportDialog";
 import { Outcome, StateBadge } from "../board/Badges";
 import { Attachments, attach, Stored } from "../intake/Attachments";
@@ -28,9 +28,9 @@ import { useTicketOrError } from "./useTicket";
 import { WayOn } from "./WayOn";
 import { Worktree } from "./Worktree";
 
-export function TicketDrawer({ id }: { id: number }) {
+export function TicketDrawer({ id, editing }: { id: number; editing?: boolean }) {
   const { ticket, error: notLoaded } = useTicketOrError(id);
-  const [isEditing, setEditing] = useState(hasDraft(`ticket-${id}`));
+  const [isEditing, setEditing] = useState(editing || hasDraft(`ticket-${id}`));
   const { busy, error, run } = useAction();
   const actions = ticket && !isEditing && (
     <>
@@ -52,7 +52,7 @@ export function TicketDrawer({ id }: { id: number }) {
       >
         <FileDown size={14} /> {busy ? "Writing…" : "Report"}
       </button>
-      {isMember.value && (
+      {isMember.value && ticket.purpose !== "ops" && (
         <button type="button" class="quiet" onClick={() => setEditing(true)}>
           <Pencil size={14} /> Edit
         </button>
@@ -80,6 +80,10 @@ export function TicketDrawer({ id }: { id: number }) {
       {ticket &&
         (isEditing ? (
           <EditTicket ticket={ticket} onDone={() => setEditing(false)} />
+        ) : ticket.purpose === "ops" ? (
+          <div class="details-view">
+            <Markdown text={ticket.description} />
+          </div>
         ) : (
           <Details ticket={ticket} />
         ))}
@@ -91,9 +95,15 @@ function Details({ ticket }: { ticket: Ticket }) {
   const { id, attachments } = ticket;
   const { error, run } = useAction();
   const add = (files: File[]) => run(() => attach(id, files));
+  const page = useRef<HTMLDivElement>(null);
+  // Whoever opens a question starts typing. On a phone, the keyboard would cover it.
+  useLayoutEffect(() => {
+    if (ticket.needs === "question" && matchMedia("(pointer: coarse)").matches === false)
+      page.current?.querySelector<HTMLElement>(".way-on textarea")?.focus();
+  }, []);
   const builds = ticket.purpose === "build";
   return (
-    <div class="stack details-view" {...takingFiles(add)}>
+    <div ref={page} class="stack details-view" {...takingFiles(add)}>
       <h1>{ticket.title}</h1>
       <div class="badges">
         <StateBadge card={ticket} />

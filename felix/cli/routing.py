@@ -1,0 +1,34 @@
+"""Tell `felix "a problem"` from a command, so that a mistyped command is never sent to a model."""
+
+from difflib import get_close_matches
+
+import click
+
+
+class ProblemOrCommand(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        words = [arg for arg in args if not arg.startswith("-") or " " in arg]
+        if words and words[0] not in self.commands:
+            if len(words) == 1 and self._is_problem(words[0]):
+                args = ["fix", *args]
+            else:
+                first = next(iter(words[0].split()), "")
+                close = get_close_matches(first.lower(), self.commands, n=1)
+                guess = f" Did you mean `felix {close[0]}`, with no quotes?" if close else ""
+                ctx.fail(
+                    f"There is no command {words[0]!r}.{guess} To describe a problem, put a sentence in "
+                    'quotes: felix "why is the disk full?"'
+                )
+        return super().parse_args(ctx, args)
+
+    def _is_problem(self, text: str) -> bool:
+        first, *rest = text.lower().split() or [""]
+        if not rest:
+            return not first.isascii() and not get_close_matches(
+                first, self.commands
+            )  # Not every script has spaces.
+        for name in get_close_matches(first, self.commands, cutoff=0.8):
+            subcommands = getattr(self.commands[name], "commands", {})
+            if rest[0].startswith("-") or get_close_matches(rest[0], subcommands, cutoff=0.8):
+                return False
+        return True

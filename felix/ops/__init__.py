@@ -1,0 +1,1 @@
+"""Diagnose, fix and verify a problem of this machine, behind a gate."""

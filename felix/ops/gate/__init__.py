@@ -1,0 +1,1 @@
+"""Rate a shell command. Only what is known to change nothing is read-only; the rest has a tier, or asks."""
