@@ -11,6 +11,7 @@ from felix.domain.errors import FelixError, Forbidden
 from felix.domain.redaction import Redactor
 from felix.domain.stops import StopSignal
 from felix.domain.tickets import Activity
+from felix.engine.acting import caller
 from felix.engine.board import Board
 from felix.engine.feed import Feed
 from felix.engine.journal import Journal
@@ -69,6 +70,10 @@ class Engine:
             raise
         except (FelixError, OSError) as error:
             raise FelixError(self.redact(str(error))) from error
+
+    def signature(self) -> str:
+        """How the caller signs what they write. Someone who works alone needs no name."""
+        return caller().name if self.people.all() else "you"
 
     def close(self) -> None:
         self.closing.set()

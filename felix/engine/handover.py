@@ -94,6 +94,6 @@ def _go_on(
         begin_revision(engine, ticket, progress, Cause.BY_HAND)
     has_tests = any(check.role == "tests" for check in engine.store.projects.get(ticket.project).checks)
     take_handwork(progress, message, before, changed, has_tests=has_tests)
-    engine.journal.add(ticket, EventKind.REPLY, message)
+    engine.journal.add(ticket, EventKind.REPLY, message, by=engine.signature())
     if ticket.column in (Column.BLOCKED, Column.DEV_COMPLETE):
         engine.board.enqueue(ticket)

@@ -53,6 +53,8 @@ def redraft_if_gated(engine: "Engine", ticket_id: int) -> Ticket:
 
 
 def refuse_if_spent(ticket: Ticket) -> None:
+    if ticket.purpose is Purpose.OPS:
+        raise FelixError(f"#{ticket.id} is the record of an ops run, and cannot be changed.")
     if ticket.is_merged:
         raise FelixError(f"Ticket {ticket.id} is merged. Write a new ticket, or start this one over.")
     if ticket.purpose is not Purpose.BUILD and ticket.run_id and not ticket.stage and not ticket.activity:

@@ -74,7 +74,7 @@ def _conclude(logbook: Logbook, gate: Gatekeeper, person: Person, projects: list
         headline(record),
         ok={"fixed": True, "not fixed": False}.get(record.verdict or ""),
     )
-    logbook.log(EventKind.STOPPED, report_text(record), is_report=True)
+    logbook.log(EventKind.REPORT, report_text(record), is_report=True)
     record.stage, record.ended_at = None, time.time()
     logbook.save()
     if (worse := record.made_worse) and any(step.can_be_undone for step in record.ledger):

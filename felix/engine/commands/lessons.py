@@ -1,7 +1,6 @@
 from felix.domain.errors import FelixError
 from felix.domain.lessons import Lesson, LessonText, Source, Topics
 from felix.domain.tickets import TicketId
-from felix.engine.commands.people import signature
 from felix.engine.engine import Engine
 from felix.engine.lessons import ProjectLessons
 from felix.knowledge.lessons import BUDGET_CHARACTERS, as_agents_md, in_force, same_words
@@ -23,7 +22,7 @@ def add_lesson(
             text=engine.redact(text),
             topics=engine.redact(topics),
             pinned=pinned,
-            sources=[Source(author=signature(engine))],
+            sources=[Source(author=engine.signature())],
         )
         return _save(engine, lesson)
 

@@ -116,7 +116,7 @@ def resume_ticket(engine: Engine, id: TicketId, reply: Reply = "", kind: Kind | 
                 engine.redact(reply),
                 about=ticket.blocked_reason or ("the " + progress.stage) * (progress.stage in progress.gates),
             )
-            engine.journal.add(ticket, EventKind.REPLY, reply)
+            engine.journal.add(ticket, EventKind.REPLY, reply, by=engine.signature())
         if ticket.activity is Activity.WAITING and not reply and not kind:
             if not ticket.branch and ticket.waits_for:
                 raise FelixError(f"{ticket.pause_reason} To start now, take that dependency away.")
@@ -136,7 +136,7 @@ def guide_ticket(engine: Engine, id: TicketId, text: Reply) -> Ticket:
             raise FelixError(f"Ticket {id} is being published. Ask for a revision when that is done.")
         ticket.guidance = [*ticket.guidance, engine.redact(text)]
         engine.guided.add(id)
-        engine.journal.add(ticket, EventKind.REPLY, text, guidance=True)
+        engine.journal.add(ticket, EventKind.REPLY, text, guidance=True, by=engine.signature())
     return redraft_if_gated(engine, id)
 
 

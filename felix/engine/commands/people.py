@@ -34,11 +34,6 @@ def revoke_person(engine: Engine, name: str) -> Mapping[str, Any]:
     return _changed(engine, engine.people.revoke(name))
 
 
-def signature(engine: Engine) -> str:
-    """How the caller signs a comment or a lesson. Someone who works alone needs no name."""
-    return caller().name if engine.people.all() else "you"
-
-
 def _changed(engine: Engine, person: Person) -> Person:
     engine.workbench.close_terminals_of(person["name"])
     engine.feed.publish("people")

@@ -112,11 +112,8 @@ def approve_ticket(
             gate.versions.append(edited.model_copy(update={"by": "user", "feedback": None}))
         gate.approved_by = "user"
         if ticket.purpose is Purpose.BUILD:
-            engine.journal.add(
-                ticket,
-                EventKind.NOTE,
-                f"You {'edited and ' * (edited != latest)}approved the {progress.stage}.",
-            )
+            deed = f"{'edited and ' * (edited != latest)}approved by {engine.signature()}"
+            engine.journal.add(ticket, EventKind.NOTE, f"The {progress.stage} was {deed}.")
             engine.board.enqueue(ticket)
         else:
             added = accept_proposals(engine, ticket, edited.tickets, start=start)

@@ -10,7 +10,6 @@ from felix.domain.errors import FelixError
 from felix.domain.review import Comment, MergeMethod, Origin
 from felix.domain.tickets import CommentText, Description, Reply, Ticket, TicketId, Title
 from felix.engine.acting import caller
-from felix.engine.commands.people import signature
 from felix.engine.engine import Engine
 from felix.engine.review.comments import changing_comments, sync_comments
 from felix.engine.steering import at_rest
@@ -136,7 +135,7 @@ def add_comment(
         id=comment_id,
         thread=comment_id,
         origin=Origin.BOARD,
-        author=signature(engine),
+        author=engine.signature(),
         body=engine.redact(body),
         can_write=True,
     )

@@ -61,7 +61,7 @@ def begin_revision(
     text = f"Revision {revision.number}: {_purpose(cause, review, threads)}"
     engine.journal.add(ticket, EventKind.REVISION, text, number=revision.number, cause=cause)
     if request:
-        engine.journal.add(ticket, EventKind.REPLY, request)
+        engine.journal.add(ticket, EventKind.REPLY, request, by=engine.signature())
 
 
 def react(engine: "Engine", ticket_id: int, project: Project) -> None:

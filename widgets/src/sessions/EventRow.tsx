@@ -146,7 +146,8 @@ function Notice({ event: { kind, text, data } }: { event: RunEvent }) {
   const verdict: [LucideIcon, string] =
     data.ok === false ? [CircleX, "box bad"] : data.ok ? [CircleCheck, "box good"] : [Info, "box warn"];
   const [icon, tone] = kind === "verdict" ? verdict : (NOTICES[kind] ?? [Info, ""]);
-  const lead = { reply: "You said: ", blocked: "Blocked: ", tool_error: `${data.tool}: ` }[kind];
+  const speaker = !data.by || data.by === "you" ? "You" : data.by;
+  const lead = { reply: `${speaker} said: `, blocked: "Blocked: ", tool_error: `${data.tool}: ` }[kind];
   return (
     <Line icon={icon} tone={tone}>
       {lead && <b>{lead}</b>}

@@ -9,7 +9,6 @@ export function useFollowing(events: EventWindow, atFirst: boolean) {
   const content = useRef<HTMLDivElement>(null);
   const following = useRef(atFirst);
   const lastTop = useRef(0);
-  const lastHeight = useRef(Infinity);
   const isSliding = useRef(false);
   const [isFollowing, setFollowing] = useState(atFirst);
   const follow = (value: boolean) => {
@@ -19,7 +18,10 @@ export function useFollowing(events: EventWindow, atFirst: boolean) {
 
   useLayoutEffect(() => {
     const observer = new ResizeObserver(() => {
-      if (following.current) scroller.current?.scrollTo(0, scroller.current.scrollHeight);
+      if (!following.current || !scroller.current) return;
+      scroller.current.scrollTo(0, scroller.current.scrollHeight);
+      // When a row goes, the end moves up, and that is not the reader scrolling.
+      lastTop.current = scroller.current.scrollTop;
     });
     for (const box of [content.current, scroller.current]) if (box) observer.observe(box);
     return () => observer.disconnect();
@@ -44,10 +46,7 @@ export function useFollowing(events: EventWindow, atFirst: boolean) {
     if (!box || !view) return;
     const below = box.scrollHeight - box.scrollTop - box.clientHeight;
     if (below < 8 && !view.hasLater) follow(true);
-    // A box that has grown scrolls up by itself, as when the line for guidance goes at a run's end.
-    else if (box.scrollTop < lastTop.current - Math.max(0, box.clientHeight - lastHeight.current))
-      follow(false);
-    lastHeight.current = box.clientHeight;
+    else if (box.scrollTop < lastTop.current) follow(false);
     lastTop.current = box.scrollTop;
     const wantsEarlier = view.hasEarlier && box.scrollTop < NEAR_PIXELS && !following.current;
     if (isSliding.current || !(wantsEarlier || (view.hasLater && below < NEAR_PIXELS))) return;
