@@ -16,7 +16,7 @@ from felix.client.shared import hosting
 from felix.demo.past import add_synthetic_past
 from felix.history import frames, overview
 from felix.history.questions import QUESTIONS
-from felix.history.record import RunRecord, timeline
+from felix.history.record import RunRecord
 from felix.history.scope import Scope
 from felix.store.store import Store
 
@@ -115,7 +115,7 @@ def measure():
 
         def record():
             run = RunRecord(5000)
-            return run.run, run.totals, run.files, run.tests, timeline(5000, 5000)
+            return run.run, run.totals, run.files, run.tests, world.call("show_timeline", ticket=5000)
 
         yield within("One run's cells and timeline", median(lambda: timed(record)), 0.2)
         yield within("`history.runs()`", median(lambda: timed(frames.runs)), 0.2)

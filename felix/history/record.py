@@ -14,7 +14,6 @@ from felix.pipeline.templates import render
 
 Row = dict[str, Any]
 TOKENS_IN = pl.sum_horizontal("input_tokens", "cache_read_tokens", "cache_write_tokens")
-MARKS_IN_A_LANE = 400
 
 
 class RunRecord:
@@ -118,26 +117,3 @@ def running_totals(records: Sequence[RunRecord]) -> pl.DataFrame:
         pl.concat([start, record.turns.select("stage", **sums)]).with_columns(run=pl.lit(f"run {record.id}"))
         for record in records
     )
-
-
-def timeline(ticket: int, run: int | None = None) -> dict[str, list[Row]]:
-    """Stages, and the moments of tool calls and checks, thinned out to what a screen can show."""
-    which, value = ("ticket_id", ticket) if run is None else ("run_id", run)
-    stages = (
-        f"SELECT stage, cycle, epoch(started_at) AS start, seconds FROM stages WHERE {which} = $id "
-        "ORDER BY event_id"
-    )
-    marks = f"""
-        WITH marks AS (
-            SELECT 'tools' AS lane, ended_at, ok, concat_ws(' ', tool, left(subject, 120)) AS text
-            FROM tool_calls WHERE {which} = $id
-            UNION ALL
-            SELECT 'checks', logged_at, (data ->> 'ok')::BOOLEAN, text
-            FROM events WHERE {which} = $id AND kind = 'check')
-        SELECT DISTINCT ON (lane, ok, place) lane, epoch(ended_at) AS "at", ok, text
-        FROM (SELECT *, ntile({MARKS_IN_A_LANE}) OVER (PARTITION BY lane ORDER BY ended_at) AS place
-              FROM marks)"""
-    return {
-        name: frames.sql(query, id=value).to_dicts()
-        for name, query in {"stages": stages, "marks": marks}.items()
-    }

@@ -11,13 +11,6 @@ from felix.ui.neighbours import served_address
 
 
 @validate_call
-def timeline(ticket: int, run: int | None = None) -> object:
-    from felix.history import record
-
-    return record.timeline(ticket, run)
-
-
-@validate_call
 def notebook_link(name: Literal["run", "history"], query: dict[str, str | int]) -> str:
     return served_address(name, urlencode(query))
 
@@ -28,6 +21,4 @@ def bundle(name: Literal["terminal.js", "terminal.css"]) -> str:
     return (STATIC / name).read_text(encoding="utf-8")
 
 
-PAGE_COMMANDS: dict[str, Callable[..., Any]] = {
-    each.__name__: each for each in (timeline, notebook_link, bundle)
-}
+PAGE_COMMANDS: dict[str, Callable[..., Any]] = {each.__name__: each for each in (notebook_link, bundle)}

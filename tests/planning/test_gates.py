@@ -2,6 +2,7 @@
 
 import pytest
 
+import felix
 from felix.domain.errors import FelixError
 from tests.support.stories import story, turn
 from tests.support.world import wait_for
@@ -88,3 +89,15 @@ def test_the_spec_holds_the_criteria_as_last_edited(world):
     world.call("edit_ticket", id=1, criteria=["add(0, 0) is 0"])
     spec = at_gate(world, 1, "plan", 2)["handoff"]["spec.md"]
     assert spec == document.replace("add(2, 3) is 5", "add(0, 0) is 0")
+
+
+def test_on_a_team_the_stream_names_who_replied_and_who_approved(world):
+    world.project()
+    ada = felix.connect(token=world.call("add_person", name="Ada")["token"])
+    world.start(story() | {"spec": [SPEC, SPEC]}, criteria=[])
+    at_gate(world, 1, "spec")
+    ada.call("resume_ticket", id=1, reply="Once more.")
+    at_gate(world, 1, "spec", 2)
+    ada.call("approve_ticket", id=1)
+    assert "The spec was approved by Ada." in world.log(1)
+    assert [event["data"]["by"] for event in world.events(1, "reply")] == ["Ada"]

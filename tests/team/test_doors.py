@@ -30,6 +30,7 @@ FOR_VIEWERS = {
         "show_attachment",
         "search_tickets",
         "list_deeds",
+        "show_timeline",
         "make_report",
     ),
     *("show_diff", "show_file_diff", "list_comments", "list_lessons", "export_lessons", "list_projects"),

@@ -13,6 +13,7 @@ from pydantic import Field
 from felix.domain.errors import FelixError
 from felix.domain.tickets import TicketId
 from felix.engine.engine import Engine
+from felix.store.history.timeline import timeline
 
 UNCLAIMED_SECONDS = 3600
 PIECE_BYTES = 4_000_000
@@ -52,6 +53,12 @@ def take_result(
     if not piece:
         path.unlink()
     return base64.b64encode(piece).decode()
+
+
+def show_timeline(engine: Engine, ticket: TicketId, run: TicketId | None = None) -> dict[str, list[Any]]:
+    """When each stage, tool call and check of a ticket took place, or of one of its runs."""
+    engine.journal.flush()
+    return timeline(engine.store.history, ticket, run)
 
 
 def make_report(

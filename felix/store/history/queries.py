@@ -50,6 +50,14 @@ class History:
             finally:
                 timer.cancel()
 
+    def rows(self, query: str, /, **parameters: Any) -> list[dict[str, Any]]:
+        """For Felix's own small queries, which need neither the guard nor a file."""
+        self._refresh()
+        with self._cursor() as cursor:
+            cursor.execute("USE history.views")
+            result = cursor.sql(query, params=parameters)
+            return [dict(zip(result.columns, row, strict=True)) for row in result.fetchall()]
+
     def close(self) -> None:
         """The database cannot close under a query, and an interrupt between two statements is lost."""
         with self._database.lock:

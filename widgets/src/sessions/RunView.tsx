@@ -77,7 +77,11 @@ interface ControlsProps {
 /** Apart from the stream, so that a new event redraws only what it changes. */
 function Controls({ card: { id }, filter, typed, onChange, onClear }: ControlsProps) {
   const version = useThrottled(useComputed(() => lastStepIds.value.get(id)).value, REFRESH_MS);
-  const timeline = useFetched<TimelineData>("timeline", { ticket: id, run: filter.run_id }, version).value;
+  const timeline = useFetched<TimelineData>(
+    "show_timeline",
+    { ticket: id, run: filter.run_id },
+    version,
+  ).value;
   const matches = useFetched<number>(
     "count_events",
     narrows(filter) ? { ticket_id: id, only: filter } : null,
