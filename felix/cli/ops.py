@@ -77,7 +77,7 @@ def fix(problem: str, discover: bool, as_json: bool, **flags: bool) -> None:
     for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(ending) is not signal.SIG_IGN:
             signal.signal(ending, lambda *_: stop.set())
-    record = repair(Home.locate(), problem, mode, Terminal(stop), stop, _print_event)
+    record = repair(Home.locate(), problem, mode, terminal := Terminal(stop), stop, _print_event)
     is_proposal = record.verdict == "proposed only" and record.plan
     rated = _rated(record, [step.command for step in record.plan], mode) if is_proposal else []
     show(
@@ -87,6 +87,8 @@ def fix(problem: str, discover: bool, as_json: bool, **flags: bool) -> None:
             "\n".join(["", report_text(record), *(["", "At the gate:", _ratings(rated)] if rated else [])])
         ),
     )
+    if rated and not (terminal.is_present or mode.read_only or mode.dry_run or mode.yes):
+        click.echo("There was no terminal to ask on. --apply runs low steps, and --yes medium too.", err=True)
     sys.exit(130 if stop.is_set() else EXIT_CODES.get(record.verdict or "", 1))
 
 
@@ -107,11 +109,12 @@ def explain(run: str | None, as_json: bool) -> None:
 
 @click.command()
 @run_argument
+@click.option("--keep-going", is_flag=True, help="After a step is refused, undo those before it too.")
 @json_option
-def undo(run: str | None, as_json: bool) -> None:
+def undo(run: str | None, keep_going: bool, as_json: bool) -> None:
     """Put back what a RUN changed, the last step first. Exits 1 if a step is refused. Default: the last."""
     from felix.ops.gatekeeper import Gatekeeper
-    from felix.ops.logbook import is_live
+    from felix.ops.logbook import is_live, stored_runs
     from felix.ops.permission import Mode
     from felix.ops.undo import undo as undo_run
 
@@ -121,15 +124,23 @@ def undo(run: str | None, as_json: bool) -> None:
         raise FelixError(f"Run {record.id} is still going.")
     if not any(step.can_be_undone for step in record.ledger):
         lasting = "; ".join(reason for step in record.ledger for reason in step.lasting)
+        others = [
+            f"\nfelix undo {each.id}    # {plain(each.problem.splitlines()[0][:60])}"
+            for each, _ in reversed(stored_runs(logbook.home))
+            if any(step.can_be_undone for step in each.ledger)
+        ]
         raise FelixError(
-            f"Run {record.id} has nothing to undo." + f" This cannot be: {lasting}." * bool(lasting)
+            f"Run {record.id} has nothing to undo."
+            + f" This cannot be: {lasting}." * bool(lasting)
+            + f" These have:{''.join(others[:5])}" * bool(others)
         )
-    is_whole = undo_run(logbook, Gatekeeper(logbook, Mode(), Terminal(stop), stop))
+    is_whole = undo_run(logbook, Gatekeeper(logbook, Mode(), Terminal(stop), stop), keep_going=keep_going)
+    rest = ", apart from what cannot be" * any(step.lasting for step in record.ledger)
     logbook.publish()
     show(
         record.model_dump(mode="json"),
         as_json,
-        lambda _: f"Run {record.id} is {'undone' if is_whole else 'not wholly undone'}.",
+        lambda _: f"Run {record.id} is {f'undone{rest}' if is_whole else 'not wholly undone'}.",
     )
     sys.exit(not is_whole)
 

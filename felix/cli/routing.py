@@ -1,8 +1,11 @@
 """Tell `felix "a problem"` from a command, so that a mistyped command is never sent to a model."""
 
+import re
 from difflib import get_close_matches
 
 import click
+
+OPTION_OR_ID = re.compile(r"-.*|(#?\d+|[0-9a-f]{6})( -.*)?")
 
 
 class ProblemOrCommand(click.Group):
@@ -12,9 +15,9 @@ class ProblemOrCommand(click.Group):
             if len(words) == 1 and self._is_problem(words[0]):
                 args = ["fix", *args]
             else:
-                first = next(iter(words[0].split()), "")
+                first, *rest = words[0].split() or [""]
                 close = get_close_matches(first.lower(), self.commands, n=1)
-                guess = f" Did you mean `felix {close[0]}`, with no quotes?" if close else ""
+                guess = f" Did you mean `felix {' '.join([*close, *rest])}`, with no quotes?" if close else ""
                 ctx.fail(
                     f"There is no command {words[0]!r}.{guess} To describe a problem, put a sentence in "
                     'quotes: felix "why is the disk full?"'
@@ -29,6 +32,6 @@ class ProblemOrCommand(click.Group):
             )  # Not every script has spaces.
         for name in get_close_matches(first, self.commands, cutoff=0.8):
             subcommands = getattr(self.commands[name], "commands", {})
-            if rest[0].startswith("-") or get_close_matches(rest[0], subcommands, cutoff=0.8):
+            if OPTION_OR_ID.fullmatch(" ".join(rest)) or get_close_matches(rest[0], subcommands, cutoff=0.8):
                 return False
         return True

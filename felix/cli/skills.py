@@ -63,8 +63,9 @@ def add(skill: str, then_index: bool, as_json: bool) -> None:
 @skills.command()
 @json_option
 def index(as_json: bool) -> None:
-    """Fetch the embedding model (23 MB) if it is missing, and embed every skill."""
-    show(_index(), as_json, lambda done: done["note"])
+    """Fetch the embedding model (23 MB) if it is missing, and embed every skill. Exits 1 if it cannot."""
+    show(done := _index(), as_json, lambda _: done["note"])
+    sys.exit(not done["ok"])
 
 
 @skills.command()
@@ -127,9 +128,10 @@ def _library() -> "Library":
 
 def _index() -> dict[str, Any]:
     try:
-        return {"embedded": (embedded := _library().index()), "note": f"Indexed {count(embedded, 'skill')}."}
+        embedded = _library().index()
     except (FelixError, OSError) as error:
-        return {"embedded": 0, "note": f"{error} Skills are found by keywords alone."}
+        return {"ok": False, "embedded": 0, "note": f"{error} Skills are found by keywords alone."}
+    return {"ok": True, "embedded": embedded, "note": f"Indexed {count(embedded, 'skill')}."}
 
 
 def _state(skill: "Skill") -> str:

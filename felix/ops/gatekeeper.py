@@ -14,6 +14,7 @@ from felix.ops.host import run_on_host
 from felix.ops.ledger import Preparation
 from felix.ops.logbook import Logbook
 from felix.ops.permission import Decision, Mode, Person, rating_text
+from felix.ops.record import Refusal
 from felix.sandbox.process import Completed
 
 CONFIRMATION = "run it"
@@ -40,7 +41,10 @@ class Gatekeeper:
             try:
                 result = self._run(command, by="agent", may_change=may_change)
             except (Refused, FelixError) as refusal:
-                self._logbook.log(EventKind.TOOL_ERROR, f"{command}\nNot run. {refusal}", tool="shell")
+                self._logbook.log(EventKind.NOTE, f"Not run: {command}\n{refusal}")
+                if may_change:
+                    masked = self._logbook.mask.within({"command": command, "reason": str(refusal)})
+                    self._logbook.record.refusals.append(Refusal(**masked))
                 return Completed(0, f"[Not run. {refusal}]", 0)
             self.outputs.append(result.output)
             return result
@@ -100,7 +104,7 @@ class Gatekeeper:
             f"{facts}\nRun it?", by_typing=CONFIRMATION if decision is Decision.TYPED else None
         ):
             self._stop.check()
-            raise Refused("The user said no. Do not try the same by another way.")
+            raise Refused("The answer was no.")
 
     def _execute(self, command: str, risk: Risk, *, by: str, quietly: bool = False) -> Completed:
         log = (lambda *_, **__: None) if quietly else self._logbook.log

@@ -8,15 +8,22 @@ from felix.home.keys import Keys
 from felix.home.paths import Home
 from felix.sandbox.secrets import PLACEHOLDERS, SECRET_NAME, granted_secrets
 
-# `PASSWORD=x`, `"api_key": "x"`, `--token x`, `Authorization: Bearer x` and `://user:x@`.
-LABELLED = re.compile(
-    r"""(?ix)
-    ( (?:password|passwd|secret|token|api[_-]?key|access[_-]?key|private[_-]?key|_key|_pass|_auth)
-      ["']?[ \t]*[=:][ \t]*
-    | --(?:password|token|api-key)[ ] | \b(?:bearer|authorization:[ ]basic)[ ] )
-    ( "[^"\n]{4,}" | '[^'\n]{4,}' | [^\s"',;&]{4,} )
-    | (://[^/@:\s]*:) ([^/@\s]+) (?=@)"""
+_NAME = (
+    r"(?:password|passwd|secret|token|api[_-]?key|access[_-]?key|private[_-]?key|_key|_pass|_pwd|_auth)"
+    r"(?:_base|_hash|_value)?"
 )
+_VALUE = r"""("[^"\n]{4,}"|'[^'\n]{4,}'|[^\s"',;&]{4,})"""
+# Each has two groups: a label, and its secret.
+_SHAPES = (
+    rf"""({_NAME}["']?\]?[ \t]*(?:=>|:=|[=:])[ \t]*){_VALUE}""",  # PASSWORD=x, "api_key": "x"
+    rf"""({_NAME}["'](?:,[ \t]*|[ ]value=)(?=["'])){_VALUE}""",  # define('DB_PASSWORD', 'x')
+    rf"({_NAME}>)([^<\n]{{4,}})(?=</)",
+    rf"(--(?:password|token|api-key) |\b(?:bearer|authorization: basic|requirepass|masterauth) +){_VALUE}",
+    rf"(\b(?:mysql|mariadb)\w*\b[^\n]{{0,200}}? (?-i:-p)){_VALUE}",
+    r"(\bcookie:[ \t]*[\w.-]+=)([^\r\n]{4,})",
+    r"(://[^/@:\s]*:)([^/\s]+)(?=@)",
+)
+LABELLED = re.compile("|".join(_SHAPES), re.IGNORECASE)
 NO_SECRET = re.compile(r"(?i)true|false|null|none|[/$<\[].*")
 PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(-----END [A-Z ]*-----|\Z)", re.DOTALL)
 NEEDED = ("SSH_AUTH_SOCK", "XAUTHORITY", "PWD", "OLDPWD")
@@ -45,7 +52,7 @@ class Masker(Redactor):
 
 
 def _masked(found: re.Match[str]) -> str:
-    label, value = found[1] or found[3], found[2] or found[4]
+    label, value = filter(None, found.groups())
     bare = value.strip("\"'")
     return (
         found[0]

@@ -48,6 +48,12 @@ class Probe(Named):
     is_guard: bool = False
     before: bool | None = None
     after: bool | None = None
+    why_not_run: str | None = None
+
+
+class Refusal(BaseModel):
+    command: str
+    reason: str
 
 
 class State(BaseModel, frozen=True):
@@ -62,6 +68,7 @@ class FileChange(BaseModel):
     after: State | None = None
     saved: str | None = None  # Where its earlier content is kept.
     modified_at: int | None = None
+    inode: int | None = None
 
 
 class Step(BaseModel):
@@ -95,6 +102,7 @@ class Record(BaseModel):
     plan: list[Named] = []
     commands: list[str] = []  # Every one that the agent asked for.
     ledger: list[Step] = []
+    refusals: list[Refusal] = []  # Of the fix's commands.
     summary: str = ""
     bug: Bug | None = None
     verdict: Verdict | None = None
@@ -106,14 +114,15 @@ class Record(BaseModel):
         return [probe for probe in self.probes if probe.before and probe.after is False]
 
     def judged(self) -> Verdict:
-        """From the probes and the ledger alone."""
+        """From the probes and the ledger alone. A probe that could not run vouches for nothing."""
+        is_whole = not any(probe.why_not_run and not probe.is_guard for probe in self.probes)
         failing = [probe for probe in self.probes if probe.before is False]
         if not failing:
             has_passed = any(probe.before and not probe.is_guard for probe in self.probes)
-            return Verdict.NOTHING_WRONG if has_passed else Verdict.PROPOSED_ONLY
+            return Verdict.NOTHING_WRONG if has_passed and is_whole else Verdict.PROPOSED_ONLY
         if not self.ledger:
             return Verdict.PROPOSED_ONLY
         cured = sum(probe.after is True for probe in failing)
-        if cured == len(failing) and not self.made_worse:
+        if cured == len(failing) and is_whole and not self.made_worse:
             return Verdict.FIXED
         return Verdict.PARTLY_FIXED if cured else Verdict.NOT_FIXED

@@ -69,7 +69,7 @@ class Repair:
         for is_guard, named in ((False, report.probes), (True, report.guards)):
             for each in named[:MOST_PROBES]:
                 problems += filter(None, [self._try_probe(Probe(**each.model_dump(), is_guard=is_guard))])
-        if not (probes := [probe for probe in record.probes if not probe.is_guard]):
+        if not (probes := [probe for probe in record.probes if not probe.is_guard and not probe.why_not_run]):
             problems.append("Name at least one probe, or Felix can neither see the fault nor allow a fix.")
         elif report.plan and all(probe.before for probe in probes):
             problems.append(
@@ -82,14 +82,16 @@ class Repair:
         return bool(wanted) and any(wanted in " ".join(output.split()) for output in self._gate.outputs)
 
     def _try_probe(self, probe: Probe) -> str | None:
+        self._record.probes.append(probe)
         try:
             result = self._gate.probe(probe.command)
+            if result.exit_code in CANNOT_RUN or (probe.is_guard and not result.ok):
+                raise Refused(f"It {result.ending}, so it shows nothing. {last_lines(result.output, 3)}")
         except Refused as refusal:
-            return f"`{probe.command}` cannot be a probe. {refusal}"
-        if result.exit_code in CANNOT_RUN or (probe.is_guard and not result.ok):
-            return f"`{probe.command}` {result.ending}, so it shows nothing: {last_lines(result.output, 3)}"
+            probe.why_not_run = " ".join(str(refusal).split())
+            self._log(EventKind.NOTE, problem := f"`{probe.command}` cannot be a probe. {refusal}".strip())
+            return problem
         probe.before = result.ok
-        self._record.probes.append(probe)
         self._tell_of(probe, result.ok)
         return None
 
@@ -106,7 +108,7 @@ class Repair:
     def _verify(self) -> list[tuple[Probe, str]]:
         self._enter("verify")
         deadline, failures = time.monotonic() + SETTLING_SECONDS, []
-        for probe in self._record.probes:
+        for probe in (each for each in self._record.probes if not each.why_not_run):
             try:
                 while time.monotonic() < deadline and not self._gate.probe(probe.command, quietly=True).ok:
                     self._stop.wait(0.2)

@@ -40,7 +40,9 @@ def save(found: Listing, copies: Path | None) -> dict[str, FileChange]:
     """With no place for copies, only modes and owners are noted."""
     changes = {}
     for path, details in found.items():
-        change = changes[str(path)] = FileChange(before=None, modified_at=details.st_mtime_ns)
+        change = changes[str(path)] = FileChange(
+            before=None, modified_at=details.st_mtime_ns, inode=details.st_ino
+        )
         if copies and stat.S_ISREG(details.st_mode):
             copies.mkdir(mode=0o700, parents=True, exist_ok=True)
             change.saved = str(copies / str(len(changes)))
@@ -110,6 +112,11 @@ def _put_back(path: Path, change: FileChange) -> None:
     elif before.kind == "link" and before.content is not None:
         path.unlink(missing_ok=True)
         path.symlink_to(before.content)
+    elif change.saved and os.access(path, os.W_OK) and path.lstat().st_ino == change.inode:
+        # In place, as the step changed it: a process that holds it open must not be left with another file.
+        shutil.copyfile(change.saved, path)
+        with suppress(PermissionError):
+            os.utime(path, ns=(change.modified_at or 0,) * 2)
     elif change.saved:
         descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=".felix-")
         os.close(descriptor)

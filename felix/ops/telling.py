@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from felix.domain.text import count
 from felix.ops.record import Record
 from felix.pipeline.templates import renderer
 
@@ -11,8 +12,10 @@ render = renderer(Path(__file__).parent / "prompts")
 def headline(record: Record) -> str:
     worse = " It also broke something that worked." if record.made_worse else ""
     stopped = f" It stopped early. {record.stopped_because}" if record.stopped_because else ""
-    verdict = record.verdict or ("no verdict" if record.ended_at or stopped else "under way")
-    return f"{verdict.capitalize()}.{worse}{stopped}"
+    verdict = record.verdict or ("none reached" if record.ended_at or stopped else "under way")
+    undone = sum(step.status == "undone" for step in record.ledger)
+    since = f" Undone since: {undone} of {count(len(record.ledger), 'step')}." if undone else ""
+    return f"{verdict.capitalize()}.{worse}{stopped}{since}"
 
 
 def report_text(record: Record, *, whole: bool = True) -> str:

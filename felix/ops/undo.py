@@ -6,8 +6,8 @@ from felix.ops.logbook import Logbook
 from felix.ops.record import Step
 
 
-def undo(logbook: Logbook, gate: Gatekeeper) -> bool:
-    """The last step first. One that is refused does not stop those before it. True if none was."""
+def undo(logbook: Logbook, gate: Gatekeeper, *, keep_going: bool = False) -> bool:
+    """The last step first. True if none was refused."""
     is_whole = True
     for number, step in reversed(list(enumerate(logbook.record.ledger, start=1))):
         if step.can_be_undone:
@@ -19,6 +19,12 @@ def undo(logbook: Logbook, gate: Gatekeeper) -> bool:
                 is_whole = False
                 logbook.log(EventKind.VERDICT, f"Step {number} is not undone. {refusal}", ok=False)
             logbook.save()
+        if not is_whole and not keep_going:
+            # An earlier step may have made the backup that is now wanted.
+            if any(each.can_be_undone for each in logbook.record.ledger[: number - 1]):
+                way_on = f"To undo them all the same: felix undo {logbook.record.id} --keep-going"
+                logbook.log(EventKind.NOTE, f"The steps before it are left as they are. {way_on}")
+            break
         if step.lasting:
             logbook.log(
                 EventKind.NOTE, f"Of step {number}, this cannot be undone: {'; '.join(step.lasting)}."

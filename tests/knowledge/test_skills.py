@@ -201,3 +201,19 @@ def test_the_real_model_finds_the_right_skill_and_a_lesson_that_shares_no_word(q
     ]
     task = "Prices in dollars are rounded wrongly"
     assert (choose(lessons, task), choose(lessons, task, home)) == ([], lessons[:1])
+
+
+def test_a_skill_of_the_users_that_cannot_be_used_is_listed_with_the_reason(quiet_world):
+    (text,) = skill("redis").values()
+    files = {"a/SKILL.md": text, "b/SKILL.md": text, "flat.md": text}
+    files["docker/SKILL.md"] = "---\nname: docker\ndescription: Use when: it lags\n---\n"
+    library = Library(quiet_world.home)
+    for name, content in files.items():
+        (library.directory / name).parent.mkdir(parents=True, exist_ok=True)
+        (library.directory / name).write_text(content)
+    reasons = {each.name: each.quarantined for each in library.all() if each.source == "yours"}
+    assert reasons.pop("redis") is None
+    assert "a/ has the name redis too" in reasons["b"]
+    assert "NAME/SKILL.md" in reasons["flat"]
+    assert "in quotes" in reasons["docker"]
+    assert "docker" in [each.name for each in library.usable()]

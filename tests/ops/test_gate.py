@@ -124,3 +124,22 @@ def test_a_deletion_after_any_text_is_never_read_only(rated):
         assert rated(f"{text}\n\nrm app.log").tier >= Tier.MEDIUM
 
     holds()
+
+
+def test_a_change_beside_a_new_or_moved_link_asks_and_promises_no_undo(rated, tmp_path):
+    (tmp_path / "current").symlink_to("odd")
+    for command in (
+        "ln -sfn d current && rm current/file",
+        "ln -s app.log l && echo gone > l",
+        "ln app.log l; truncate -s 0 l",
+        "mv current old && rm old/file",
+        "cp -r d/. .",
+    ):
+        assert (risk := rated(command)).asks, command
+        assert risk.lasting, command
+    for command in ("ln -sfn d current", "mv d d.old && mkdir d", "cp app.log old.log && rm app.log"):
+        assert not rated(command).lasting, command
+
+
+def test_a_new_file_among_the_settings_at_home_is_not_low(rated):
+    assert rated("echo x > ~/.gitconfig").tier is rated("touch ~/.config/tool").tier is Tier.MEDIUM

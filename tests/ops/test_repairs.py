@@ -290,6 +290,35 @@ def test_the_verdict_is_the_probes_whatever_the_model_says(machine, config):
 
 
 @pytest.mark.slow
+def test_a_probe_or_a_step_that_was_refused_is_in_the_report_and_earns_no_verdict(machine, config):
+    probes = ["! grep -q ,, config.json", "python -c 'exit(1)'"]
+    bad_config(machine, "sed -i 's/,,/,/' config.json", "./restart", probes=probes)
+    run = machine.felix(PROBLEM, "--yes")
+    assert run.returncode == 3
+    assert re.search(r"Check 2: not run.*## Not run.*\./restart.*no terminal", run.stdout, re.DOTALL)
+    bad_config(machine, probes=probes, sees="80")
+    assert machine.repair("--yes")[0] == 6
+
+
+@pytest.mark.slow
+def test_undo_keeps_an_open_file_in_place_and_stops_before_a_backup_that_is_still_wanted(machine, config):
+    bad_config(machine, "cp config.json config.bak", "truncate -s 0 config.json")
+    with config.open() as held:
+        first = machine.repair("--yes")[1]["id"]
+        machine.repair("--yes")
+        assert f"felix undo {first}" in machine.felix("undo").stderr
+        config.write_text("Edited since.")
+        assert "--keep-going" in machine.felix("undo", first).stderr
+        assert machine.names() == ["config.bak", "config.json"]
+        assert machine.felix("undo", first, "--keep-going").returncode == 1
+        assert machine.names() == ["config.json"]
+        config.write_text("")
+        assert machine.felix("undo", first).returncode == 0
+        assert held.read() == BAD
+    assert "Undone since: 2 of 2 steps" in machine.felix("explain", first).stdout
+
+
+@pytest.mark.slow
 def test_a_fix_that_breaks_something_else_offers_its_undo(machine, config):
     bad_config(
         machine,
@@ -311,11 +340,8 @@ def test_read_only_and_dry_run_change_nothing_and_diagnosis_never_does(machine, 
     ]
     bad_config(machine, tries=tries, probes=["! grep -q ,, config.json", "touch ran"])
     status, record = machine.repair("--read-only", "--yes")
-    assert (status, len(record["probes"]), machine.names()) == (
-        6,
-        1,
-        [".env", "config.json"],
-    )
+    assert (status, machine.names()) == (6, [".env", "config.json"])
+    assert [probe["before"] for probe in record["probes"]] == [False, None]
     assert "no terminal to ask on" in machine.said
     assert re.search(r" / \S+ ro,", machine.said)
     assert not any(secret in machine.world.told_to_model() for secret in ("not-for-the-model", KEY))
@@ -323,7 +349,7 @@ def test_read_only_and_dry_run_change_nothing_and_diagnosis_never_does(machine, 
     bad_config(machine)
     run = machine.felix("--dry-run", "--yes", PROBLEM)
     assert (run.returncode, config.read_text()) == (6, BAD)
-    assert "sed -i 's/,,/,/' config.json\n    runs (medium: edits)" in run.stdout
+    assert "sed -i 's/,,/,/' config.json\n    runs (medium: edits config.json)" in run.stdout
     assert '"port"' not in run.stderr
 
 
@@ -373,6 +399,8 @@ def test_a_run_that_ends_early_keeps_its_ledger(machine, config, ending):
         ["bord --port 1"],
         ["why", "is", "it", "slow"],
         ["--yes", "undoo"],
+        ["undo 3"],
+        ["explain 3fa2bc --json"],
         [""],
     ],
 )

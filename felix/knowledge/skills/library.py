@@ -24,8 +24,13 @@ class Library:
 
     def all(self) -> list[Skill]:
         """The user's own replace Felix's of the same name. A stranger's replace none."""
-        own = {skill.name: skill for skill in (*_read(BUNDLED, "bundled"), *_read(self.directory, "yours"))}
-        return [*own.values(), *self.pulled()]
+        own = list(_read(self.directory, "yours"))
+        replaced = {skill.name for skill in own if not skill.quarantined}
+        return [
+            *(each for each in _read(BUNDLED, "bundled") if each.name not in replaced),
+            *own,
+            *self.pulled(),
+        ]
 
     def usable(self) -> list[Skill]:
         return [skill for skill in self.all() if not skill.quarantined]
@@ -84,9 +89,16 @@ def _fitting(skills: list[Skill]) -> list[Skill]:
 
 
 def _read(directory: Path, source: str) -> Iterator[Skill]:
+    first_with_name: dict[object, Path] = {}
+    for path in sorted(directory.glob("*.[Mm][Dd]")):
+        yield Skill(
+            path.stem, "", "", source, path=str(path), quarantined=f"Move {path.name} to NAME/SKILL.md."
+        )
     for path in sorted(directory.glob("*/[Ss][Kk][Ii][Ll][Ll].[Mm][Dd]")):
         try:
             fields, body = parse(path.read_bytes())
+            if (first := first_with_name.setdefault(fields["name"], path)) != path:
+                raise FelixError(f"The skill in {first.parent.name}/ has the name {fields['name']} too.")
             yield Skill(str(fields["name"]), str(fields["description"]).strip(), body, source, path=str(path))
         except (FelixError, OSError) as error:
             yield Skill(path.parent.name, "", "", source, path=str(path), quarantined=str(error))

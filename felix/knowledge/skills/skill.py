@@ -42,7 +42,7 @@ def parse(content: bytes) -> tuple[dict[str, object], str]:
 
 def as_text(content: bytes) -> str:
     try:
-        return content.decode("utf-8-sig").replace("\r\n", "\n")
+        return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError:
         raise FelixError("It is not UTF-8 text.") from None
 
@@ -51,7 +51,8 @@ def as_mapping(text: str) -> dict[object, object]:
     try:
         loaded = yaml.load(text, yaml.BaseLoader)  # Every value stays text, even a commit of digits.
     except (yaml.YAMLError, RecursionError) as error:
-        raise FelixError(f"It is not valid YAML: {' '.join(str(error).split())}") from None
+        hint = " Put a value that holds a colon in quotes." * ("mapping values are not" in str(error))
+        raise FelixError(f"It is not valid YAML.{hint} {' '.join(str(error).split())}") from None
     if not isinstance(loaded, dict | None):
         raise FelixError("Its YAML must be a mapping of names to values.")
     return loaded or {}

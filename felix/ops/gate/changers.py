@@ -3,10 +3,11 @@
 import os
 import re
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from felix.ops.gate.call import Call, Rule
-from felix.ops.gate.places import changing, creating, reading
+from felix.ops.gate.places import MOST_SEARCHED, changing, creating, reading
 from felix.ops.gate.risk import HARMLESS, Risk, Tier, lasting, unknown
 
 FREES_SPACE = Risk(frees_space=True)
@@ -60,9 +61,8 @@ def _make(call: Call) -> Risk:
             [str(each) for each in (path, *path.parents) if not os.path.lexists(each)]
             for path in call.paths(*names)
         ]
-        return Risk(Tier.LOW, does=("creates",)) | creating(
-            call, [each[-1] for each in missing if each], "creates"
-        )
+        new = [each[-1] for each in missing if each]
+        return creating(call, new, "creates") if new else Risk(Tier.LOW, does=("creates nothing new",))
     return creating(call, names, "writes")
 
 
@@ -82,6 +82,10 @@ def _transfer(call: Call) -> Risk:
     )
     # A copy or a link under another name would get round the check on reading.
     risk = reading(call, sources, recursive=call.name != "ln")
+    makes_link = call.name == "ln" or call.has("-s", "--symbolic")
+    risk |= Risk(moves_links=makes_link or any(map(_holds_link, call.paths(*sources, *targets))))
+    if call.name == "cp" and any(path.is_dir() and _holds_link(path) for path in call.paths(*targets)):
+        risk |= unknown("copying into a directory that holds links")
     if call.name == "mv":
         volumes = {
             path.parent.stat().st_dev for path in call.paths(*sources, *targets) if path.parent.exists()
@@ -96,6 +100,10 @@ def _transfer(call: Call) -> Risk:
         if call.name == "cp"
         else changing(call, targets, "links", follows=False)
     )
+
+
+def _holds_link(path: Path) -> bool:
+    return path.is_symlink() or any(each.is_symlink() for each in islice(path.rglob("*"), MOST_SEARCHED))
 
 
 def _permissions(call: Call) -> Risk:

@@ -158,8 +158,9 @@ def changing(
     through = call.paths(*(f"{name}/." for name in names if name.endswith(("/", "/."))))
     resolved = [Path(os.path.realpath(path)) for path in (located if follows else through)]
     paths = tuple(dict.fromkeys(resolved if follows else [*located, *resolved]))
+    verb, does = does, f"{does} {', '.join(names[:3])}{f' and {len(names) - 3:,} more' * (len(names) > 3)}"
     if vital := next(filter(_is_vital, paths), None):
-        does, tier = f"{does} {vital}, which the system, your logins or Felix depend on", Tier.HIGH
+        does, tier = f"{verb} {vital}, which the system, your logins or Felix depend on", Tier.HIGH
         if (
             len(vital.parts) < 3
             or vital.is_dir()
@@ -167,13 +168,16 @@ def changing(
             or vital.parts[1] in ("proc", "sys")
         ):
             return lasting(tier, does)
-    return Risk(tier, does=(does,), modes=paths) if only_modes else Risk(tier, does=(does,), files=paths)
+    risk = Risk(tier, does=(does,), writes=(f"{call.name} {does}",))
+    return risk | (Risk(modes=paths) if only_modes else Risk(files=paths))
 
 
 def creating(call: Call, names: list[str], does: str) -> Risk:
     """Low if nothing is there yet, and it is no place from which the system runs things."""
+    hidden_at_home = f"{Path.home().resolve()}/."
     is_new = not any(
         os.path.lexists(path)
+        or str(path).startswith(hidden_at_home)
         or re.search(r"^/etc/|/\.[^/]*(rc|profile)$|cron|systemd|autostart|Launch|/bin/|/hooks/", str(path))
         for path in call.paths(*names)
     )

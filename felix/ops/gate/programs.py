@@ -128,7 +128,7 @@ def _find(call: Call, rate_script: RateScript) -> Risk:
     roots, rest = args[:first_test] or ["."], iter(args[first_test:])
     for arg in rest:
         if arg == "-delete":
-            risk |= changing(call, roots, "deletes under") | FREES_SPACE
+            risk |= changing(call, roots, "deletes files under") | FREES_SPACE
             risk |= unknown("`find` following links") if {"-L", "-follow"} & {*call.args} else HARMLESS
         elif arg in FIND_WRITES:
             risk |= unknown(f"`find {arg}`")

@@ -35,6 +35,8 @@ class Risk:
     modes: tuple[Path, ...] = ()  # The same, where only modes and owners change, all the way down.
     inverses: tuple[Inverse, ...] = ()
     lasting: tuple[str, ...] = ()  # What cannot be undone.
+    writes: tuple[str, ...] = ()  # One for each part that changes files.
+    moves_links: bool = False  # Paths may then lead elsewhere than when they were rated.
     frees_space: bool = False
     needs_host: bool = False  # It would give a wrong answer in the read-only sandbox.
     elevated: bool = False

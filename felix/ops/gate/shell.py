@@ -64,6 +64,8 @@ def rate(command: str, directories: tuple[Path, ...]) -> Risk:
         risk = _Walk(directories).rate(root)
     except (RecursionError, OSError, ValueError):
         return unknown("this command")
+    if risk.moves_links and len(risk.writes) > 1:
+        risk |= unknown("the rest of it, once a link has been made or moved,")
     return risk | unknown("this shell syntax") if root.has_error or AMBIGUOUS.search(command) else risk
 
 
@@ -77,6 +79,8 @@ class _Walk:
             return self._redirected(node)
         inside = worst([self.rate(child) for child in node.named_children])
         match node.type:
+            case "ERROR":
+                return inside | unknown("this shell syntax")
             case "command":
                 return inside | self._command(node, more_arguments)
             case "file_redirect":
