@@ -17,7 +17,8 @@ class ProblemOrCommand(click.Group):
             else:
                 first, *rest = words[0].split() or [""]
                 close = get_close_matches(first.lower(), self.commands, n=1)
-                guess = f" Did you mean `felix {' '.join([*close, *rest])}`, with no quotes?" if close else ""
+                hint = ", with no quotes" * bool(rest)
+                guess = f" Did you mean `felix {' '.join([*close, *rest])}`{hint}?" if close else ""
                 ctx.fail(
                     f"There is no command {words[0]!r}.{guess} To describe a problem, put a sentence in "
                     'quotes: felix "why is the disk full?"'

@@ -88,7 +88,7 @@ def test_run_exits_1_if_any_ticket_blocks_and_runs_only_those_named(quiet_world)
         (["project", "edit", "calc", "--branch", "gone"], "branch named 'gone'"),
         (["project", "edit", "calc", "--read", "/no/such/place"], "Cannot grant /no/such/place"),
         (["keys", "set", "anthropic"], "cannot be a key"),
-        (["tikcet"], "No such command"),
+        (["tikcet"], "Did you mean `felix ticket`?"),
     ],
 )
 def test_bad_input_names_its_cause_with_no_traceback(quiet_world, arguments, message):

@@ -65,7 +65,7 @@ def rate(command: str, directories: tuple[Path, ...]) -> Risk:
     except (RecursionError, OSError, ValueError):
         return unknown("this command")
     if risk.moves_links and len(risk.writes) > 1:
-        risk |= unknown("the rest of it, once a link has been made or moved,")
+        risk |= unknown("a change beside a new or moved link")
     return risk | unknown("this shell syntax") if root.has_error or AMBIGUOUS.search(command) else risk
 
 
