@@ -17,7 +17,7 @@ _VALUE = r"""("[^"\n]{4,}"|'[^'\n]{4,}'|[^\s"',;&]{4,})"""
 _SHAPES = (
     rf"""({_NAME}["']?\]?[ \t]*(?:=>|:=|[=:])[ \t]*){_VALUE}""",  # PASSWORD=x, "api_key": "x"
     rf"""({_NAME}["'](?:,[ \t]*|[ ]value=)(?=["'])){_VALUE}""",  # define('DB_PASSWORD', 'x')
-    rf"({_NAME}>)([^<\n]{{4,}})(?=</)",
+    rf"({_NAME}>)([^<\n]{{4,500}})(?=</)",
     rf"(--(?:password|token|api-key) |\b(?:bearer|authorization: basic|requirepass|masterauth) +){_VALUE}",
     rf"(\b(?:mysql|mariadb)\w*\b[^\n]{{0,200}}? (?-i:-p)){_VALUE}",
     r"(\bcookie:[ \t]*[\w.-]+=)([^\r\n]{4,})",
