@@ -277,3 +277,19 @@ def test_the_terminal_shows_the_agent_then_takes_over_resizes_and_outlives_a_rel
     served = tab.opens(tab.page.get_by_role("dialog").get_by_role("link", name="localhost:").click)
     expect(served.page.get_by_role("link", name="calc.py")).to_be_visible()
     assert tab.errors == []
+
+
+@pytest.mark.slow
+def test_a_limit_is_saved_once_it_is_whole_and_no_setting_is_dropped_while_another_is_saving(world, browser):
+    world.project()
+    tab = Tab(browser, world.board().link)
+    tab.button("Settings").click()
+    tab.fill("Dollars a day", "")
+    tab.page.keyboard.type("25", delay=200)
+    assert world.call("status")["settings"]["day_cap_usd"] == 50
+    with world.connection.engine.board.lock:
+        tab.fill("Dollars a ticket", "2.5")
+        tab.fill("Seconds a command", "77")
+        tab.page.keyboard.press("Enter")
+    wanted = {"day_cap_usd": 25, "ticket_cap_usd": 2.5, "command_seconds": 77}
+    wait_for(lambda: wanted.items() <= world.call("status")["settings"].items())

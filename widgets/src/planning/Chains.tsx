@@ -62,7 +62,7 @@ export function Chains() {
 }
 
 function Chain({ name, steps }: { name: string; steps: Card[] }) {
-  const { error, run } = useAction();
+  const { error, run, runInTurn } = useAction();
   const ids = steps.map(({ id }) => id);
   const arrange = (tickets: number[]) => run(() => call("set_chain", { name, tickets }));
   const move = useRef((_from: number, _to: number) => {});
@@ -110,7 +110,9 @@ function Chain({ name, steps }: { name: string; steps: Card[] }) {
               label={`Model of #${card.id}`}
               none="Usual model"
               value={card.model}
-              onChange={(model) => run(() => call("choose_for_ticket", { id: card.id, changes: { model } }))}
+              onChange={(model) =>
+                runInTurn(() => call("choose_for_ticket", { id: card.id, changes: { model } }))
+              }
             />
             <button
               type="button"

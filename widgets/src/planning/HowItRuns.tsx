@@ -8,7 +8,7 @@ import { After } from "./TicketPicker";
 
 export function HowItRuns({ ticket }: { ticket: Ticket }) {
   const { id, project } = ticket;
-  const { error, run } = useAction();
+  const { error, run, runInTurn } = useAction();
   const [wanted, setWanted] = useState<number[] | null>(null);
   const depend = (after: number[], start_over = false) =>
     run(async () => {
@@ -23,7 +23,7 @@ export function HowItRuns({ ticket }: { ticket: Ticket }) {
         project={project}
         chosen={ticket}
         hasCriteria={ticket.criteria.length > 0}
-        onChange={(changes) => run(() => call("choose_for_ticket", { id, changes }))}
+        onChange={(changes) => runInTurn(() => call("choose_for_ticket", { id, changes }))}
       />
       <After own={id} project={project} after={ticket.after} onChange={depend} />
       {ticket.chain && (

@@ -14,6 +14,12 @@ export function Limits({
   settings: Status["settings"];
   onChange: (changes: object) => void;
 }) {
+  // Not at each key: on the way to 25, a cap of 2 would stop runs.
+  const save = (name: string, input: HTMLInputElement) => {
+    if (input.value === input.defaultValue) return;
+    input.defaultValue = input.value;
+    onChange({ [name]: Number(input.value) });
+  };
   return (
     <fieldset class="field">
       <legend>Limits</legend>
@@ -26,7 +32,8 @@ export function Limits({
               min={0}
               step="any"
               defaultValue={settings[name as keyof typeof LIMITS]}
-              onChange={(event) => onChange({ [name]: Number(event.currentTarget.value) })}
+              onBlur={(event) => save(name, event.currentTarget)}
+              onKeyDown={(event) => event.key === "Enter" && save(name, event.currentTarget)}
             />
           </label>
         ))}

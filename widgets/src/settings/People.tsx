@@ -46,7 +46,7 @@ function Team() {
   const people = useFetched<Me[]>("list_people", {}, version).value ?? [];
   const { draft, change, discard } = useDraft("person", { name: "", role: "member" as Role });
   const [added, setAdded] = useState<{ name: string; token: string; link: string | null } | null>(null);
-  const { busy, error, run, submit } = useAction();
+  const { busy, error, run, runInTurn, submit } = useAction();
   const act = (command: string, args: object) =>
     call<never>(command, args).finally(() => setVersion(version + 1));
   const add = async () => {
@@ -63,7 +63,7 @@ function Team() {
               <RoleSelect
                 label={`Role of ${name}`}
                 value={role}
-                onChange={(role) => run(() => act("set_role", { name, role }))}
+                onChange={(role) => runInTurn(() => act("set_role", { name, role }))}
               />
               <button
                 type="button"

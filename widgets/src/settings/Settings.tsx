@@ -10,10 +10,10 @@ import { ModelSelect, StageModels, useModels } from "./ModelSelect";
 export function Settings() {
   const current = status.value;
   const { problem } = useModels();
-  const { error, run } = useAction();
+  const { error, runInTurn } = useAction();
   if (!current) return null;
   const { model, stage_models, stronger_model, allow_unsandboxed } = current.settings;
-  const change = (changes: object) => run(() => call("edit_settings", { changes }));
+  const change = (changes: object) => runInTurn(() => call("edit_settings", { changes }));
   return (
     <Dialog title="Settings" label="Settings">
       <div class="stack">

@@ -4,8 +4,8 @@ import { useEffect, useRef, useState } from "preact/hooks";
 export function useAction() {
   const [busy, setBusy] = useState(false);
   const [error, setError] = useState<string | null>(null);
-  async function run(action: () => Promise<unknown>): Promise<void> {
-    if (busy) return;
+  const latest = useRef(Promise.resolve());
+  async function attempt(action: () => Promise<unknown>): Promise<void> {
     setBusy(true);
     setError(null);
     try {
@@ -16,11 +16,17 @@ export function useAction() {
       setBusy(false);
     }
   }
+  /** For a button, whose second click must not do it twice. */
+  const run = (action: () => Promise<unknown>) => (busy ? Promise.resolve() : attempt(action));
+  /** For controls that save as they change, of which none may be dropped or overtaken. */
+  const runInTurn = (action: () => Promise<unknown>) => {
+    latest.current = latest.current.then(() => attempt(action));
+  };
   const submit = (action: () => Promise<unknown>) => (event: Event) => {
     event.preventDefault();
     run(action);
   };
-  return { busy, error, run, submit };
+  return { busy, error, run, runInTurn, submit };
 }
 
 export const hasDraft = (name: string) => sessionStorage.getItem(`felix-draft-${name}`) !== null;

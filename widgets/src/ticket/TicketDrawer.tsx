@@ -93,8 +93,8 @@ export function TicketDrawer({ id, editing }: { id: number; editing?: boolean })
 
 function Details({ ticket }: { ticket: Ticket }) {
   const { id, attachments } = ticket;
-  const { error, run } = useAction();
-  const add = (files: File[]) => run(() => attach(id, files));
+  const { error, run, runInTurn } = useAction();
+  const add = (files: File[]) => runInTurn(() => attach(id, files));
   const page = useRef<HTMLDivElement>(null);
   // Whoever opens a question starts typing. On a phone, the keyboard would cover it.
   useLayoutEffect(() => {
