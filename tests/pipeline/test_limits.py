@@ -54,6 +54,7 @@ def test_each_cent_and_token_is_counted_once_across_blocks_and_resumes(world):
     assert sum(event["data"]["input_tokens"] for event in world.events(1, "cost")) == 50_000 * requests
 
 
+@pytest.mark.slow
 def test_five_queued_tickets_ride_out_a_rate_limit_by_themselves(world):
     world.project()
     limit = Failure(429, "Rate limited", times=3)

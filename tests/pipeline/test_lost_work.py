@@ -116,6 +116,7 @@ def test_a_base_that_moved_is_merged_in_and_its_conflicts_go_to_the_agent(world)
     )
 
 
+@pytest.mark.slow
 def test_github_being_down_pauses_a_finished_run_which_then_publishes_by_itself(world):
     world.project()
     world.github.failures = {"push": [503], "POST pulls": [502]}

@@ -42,6 +42,7 @@ def test_the_nearest_choice_wins_and_a_failed_cycle_gets_the_stronger_model(worl
     assert "stage_models" in world.cli("settings", "--stage-model", "reveiw=x").stderr
 
 
+@pytest.mark.slow
 def test_a_chains_second_ticket_has_the_firsts_conversation_and_its_own_model(world):
     world.project()
     world.model.tokens_per_reply = 1000

@@ -236,6 +236,7 @@ def test_a_pull_request_closed_during_a_revision_gets_no_push(world, talk):
     assert (talk.head, len(world.github.pulls)) == (head, 1)
 
 
+@pytest.mark.slow
 def test_a_commit_that_someone_has_taken_off_the_branch_stays_off(world, talk):
     first, branch = talk.head, world.show(1)["branch"]
     world.script("revise", revision(put("OOPS", "A secret.\n")))

@@ -13,6 +13,7 @@ def expecting(*files, **stages):
     return story(explore=[turn(files=list(files))], **stages)
 
 
+@pytest.mark.slow
 def test_a_ticket_that_would_collide_waits_without_a_slot_unless_the_user_overrides_it(world):
     world.project()
     may_finish = threading.Event()

@@ -61,6 +61,7 @@ def test_a_running_board_notices_comments_approval_ci_and_a_squash_merge_by_itse
         world.call("move_ticket", id=1, column="in_progress")
 
 
+@pytest.mark.slow
 def test_failed_ci_is_fixed_from_the_part_of_its_log_that_matters_twice_and_then_blocks(world):
     world.project()
     world.run()

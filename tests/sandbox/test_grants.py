@@ -48,6 +48,7 @@ def checkout(quiet_world, port):
     return checkout
 
 
+@pytest.mark.slow
 def test_tests_that_need_a_database_and_a_dotenv_pass_with_the_grants_that_felix_names(
     quiet_world, checkout, port
 ):
