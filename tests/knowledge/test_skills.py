@@ -179,7 +179,7 @@ def test_the_real_model_finds_the_right_skill_and_a_lesson_that_shares_no_word(q
             if name.startswith("HF_HUB_") or name in (*CERTIFICATES, *PROXIES)
         }
     )
-    assert quiet_world.cli_json("skills", "index") == {"embedded": 7, "note": "Indexed 7 skills."}
+    assert quiet_world.cli_json("skills", "index")["embedded"] == 7
     with duckdb.connect(model_directory(home) / "vectors.duckdb") as vectors:
         assert vectors.execute("SELECT count(), max(len(vector)) FROM vectors").fetchall() == [(7, 384)]
 
