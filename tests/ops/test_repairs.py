@@ -290,6 +290,15 @@ def test_the_verdict_is_the_probes_whatever_the_model_says(machine, config):
 
 
 @pytest.mark.slow
+def test_a_deep_run_is_told_to_go_further_and_the_doctor_covers_ops(machine, config):
+    for flags in ((), ("--deep",)):
+        bad_config(machine)
+        assert machine.repair("--read-only", *flags)[0] == 6
+    assert ["rival explanation" in each for each in machine.world.prompts("diagnose")] == [False, True]
+    assert re.search(r"room for its ledger.*7 in use", machine.felix("doctor").stdout, re.DOTALL)
+
+
+@pytest.mark.slow
 def test_a_probe_or_a_step_that_was_refused_is_in_the_report_and_earns_no_verdict(machine, config):
     probes = ["! grep -q ,, config.json", "python -c 'exit(1)'"]
     bad_config(machine, "sed -i 's/,,/,/' config.json", "./restart", probes=probes)
