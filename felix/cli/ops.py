@@ -122,12 +122,12 @@ def undo(run: str | None, keep_going: bool, as_json: bool) -> None:
     record = logbook.record
     if is_live(record):
         raise FelixError(f"Run {record.id} is still going.")
-    if not any(step.can_be_undone for step in record.ledger):
+    if not record.can_be_undone:
         lasting = "; ".join(reason for step in record.ledger for reason in step.lasting)
         others = [
             f"\nfelix undo {each.id}    # {plain(each.problem.splitlines()[0][:60])}"
             for each, _ in reversed(stored_runs(logbook.home))
-            if any(step.can_be_undone for step in each.ledger)
+            if each.can_be_undone
         ]
         raise FelixError(
             f"Run {record.id} has nothing to undo."

@@ -110,6 +110,10 @@ class Record(BaseModel):
     cost_usd: float = 0
 
     @property
+    def can_be_undone(self) -> bool:
+        return any(step.can_be_undone for step in self.ledger)
+
+    @property
     def made_worse(self) -> list[Probe]:
         return [probe for probe in self.probes if probe.before and probe.after is False]
 

@@ -77,7 +77,7 @@ def _conclude(logbook: Logbook, gate: Gatekeeper, person: Person, projects: list
     logbook.log(EventKind.REPORT, report_text(record), is_report=True)
     record.stage, record.ended_at = None, time.time()
     logbook.save()
-    if (worse := record.made_worse) and any(step.can_be_undone for step in record.ledger):
+    if (worse := record.made_worse) and record.can_be_undone:
         broken = "; ".join(probe.purpose for probe in worse)
         if person.agrees(f"The fix has made things worse. This no longer holds: {broken}\nUndo it?"):
             undo(logbook, gate)

@@ -5,6 +5,7 @@ import re
 from fnmatch import fnmatch
 from pathlib import Path
 
+from felix.domain.text import some
 from felix.home.paths import Home
 from felix.home.spare import roots
 from felix.ops.gate.call import UNSEEN, Call
@@ -158,7 +159,7 @@ def changing(
     through = call.paths(*(f"{name}/." for name in names if name.endswith(("/", "/."))))
     resolved = [Path(os.path.realpath(path)) for path in (located if follows else through)]
     paths = tuple(dict.fromkeys(resolved if follows else [*located, *resolved]))
-    verb, does = does, f"{does} {', '.join(names[:3])}{f' and {len(names) - 3:,} more' * (len(names) > 3)}"
+    verb, does = does, f"{does} {some(names, 3)}"
     if vital := next(filter(_is_vital, paths), None):
         does, tier = f"{verb} {vital}, which the system, your logins or Felix depend on", Tier.HIGH
         if (
