@@ -12,15 +12,14 @@ settings.register_profile("felix", derandomize=True, deadline=None, database=Non
 settings.load_profile("felix")
 
 OUTSIDE = dict(os.environ)
+ADDRESSES = ("ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "OLLAMA_HOST", "GITHUB_API_URL")
 
 
 @pytest.fixture(autouse=True)
 def cleared_environment(tmp_path_factory):
     """No test sees this machine's home, keys or default addresses."""
     scratch = {"HOME": str(tmp_path_factory.mktemp("home")), "PATH": SEARCH_PATH, "GIT_CONFIG_NOSYSTEM": "1"}
-    with mock.patch.dict(
-        os.environ, scratch | {"ANTHROPIC_BASE_URL": NOWHERE, "GITHUB_API_URL": NOWHERE}, clear=True
-    ):
+    with mock.patch.dict(os.environ, scratch | dict.fromkeys(ADDRESSES, NOWHERE), clear=True):
         yield
 
 

@@ -16,7 +16,7 @@ LEAVES_DIRECTORY = re.compile(r"(^|[{,])[/~]|(^|[/{,])\.\.($|[/},])")
 
 def why_refused(tool: str, arguments: dict[str, Any], workplace: Workplace, limits: Limits) -> str | None:
     worktree = workplace.worktree
-    if tool == "mcp__felix__setup" and limits.read_only:
+    if tool.removeprefix("mcp__felix__") == "setup" and limits.read_only:
         return "This stage only reads, so setup cannot run in it."
     if tool not in READERS + WRITERS:
         return None

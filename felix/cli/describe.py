@@ -8,7 +8,7 @@ import click
 
 from felix.cli.output import fields, plain, table
 from felix.domain.columns import Column
-from felix.domain.text import count
+from felix.domain.text import count, spent
 
 Json = dict[str, Any]
 VERBS = {"read": "read", "search": "search", "edit": "edit", "command": "$", "tool_error": "failed:"}
@@ -28,6 +28,7 @@ PROOFS = {
     "stale": "edited since its run",
 }
 PULL_STATES = {"ready": "waits for `felix ticket pr`", "closed": "closed", "merged": "merged"}
+RACE_STATES = {"waiting": "racing", "approval": "waits for your pick"}
 UNSHOWN = ("started", "prompt", "cost")
 
 
@@ -38,6 +39,8 @@ def state(ticket: Json) -> str:
         return f"with {ticket['taken_by']}"
     if ticket["activity"] == "paused":
         return f"paused until {_clock(ticket['paused_until'])}" if ticket["paused_until"] else "paused"
+    if ticket["stage"] == "race" and ticket["activity"] in RACE_STATES:
+        return RACE_STATES[ticket["activity"]]
     if ticket["activity"] == "approval":
         return f"{ticket['stage']} needs approval"
     if ticket["activity"] == "waiting":
@@ -71,7 +74,7 @@ def _review(review: Json | None) -> list[str | None]:
 
 def ticket_table(tickets: list[Json]) -> str:
     rows = [
-        (each["id"], each["column"], state(each), f"${each['cost_usd']:.2f}", each["project"], each["title"])
+        (each["id"], each["column"], state(each), _brief_cost(each), each["project"], each["title"])
         for each in tickets
     ]
     return (
@@ -81,6 +84,11 @@ def ticket_table(tickets: list[Json]) -> str:
     )
 
 
+def _brief_cost(ticket: Json) -> str:
+    known = f"${ticket['cost_usd']:.2f}"
+    return (f"over {known}" if ticket["cost_usd"] else "unknown") if ticket["unpriced_tokens"] else known
+
+
 def ticket_line(ticket: Json) -> str:
     where = (
         "cancelled" if ticket["cancelled"] else ticket["activity"] or f"in {Column(ticket['column']).label}"
@@ -88,6 +96,8 @@ def ticket_line(ticket: Json) -> str:
     where = "merged" if (ticket["review"] or {}).get("state") == "merged" else where
     if ticket["taken_by"]:
         where = f"with {ticket['taken_by']} (felix ticket hand-back {ticket['id']})"
+    elif (ticket["activity"], ticket["stage"]) == ("approval", "race"):
+        where = f"waiting for your pick (felix ticket race {ticket['id']})"
     elif ticket["activity"] == "approval":
         where = f"waiting for approval (felix ticket show {ticket['id']})"
     detail = (
@@ -128,7 +138,8 @@ def ticket_details(ticket: Json) -> str:
         chain=ticket["chain"]
         and ticket["chain"] + (f", after #{ticket['follows']}" if ticket["follows"] else ""),
         asks_for=", ".join(name for name in ("spec", "plan", "autopilot") if ticket[name]),
-        models=", ".join(filter(None, [ticket["model"], *map("=".join, ticket["stage_models"].items())])),
+        models=models_of(ticket),
+        race=", ".join(ticket["race"]) + f" (felix ticket race {ticket['id']})" * ticket["has_race"],
         to_approve=ticket["gate"] and _gate(ticket),
         paused=ticket["pause_reason"],
         notice=ticket["notice"] or (ticket["review"] or {}).get("problem"),
@@ -143,8 +154,13 @@ def ticket_details(ticket: Json) -> str:
         worktree=ticket["worktree"],
         dev_server=ticket["dev_url"],
         pull_request=ticket["pr_url"],
-        cost=ticket["cost_usd"] and f"${ticket['cost_usd']:.2f}",
+        cost=(ticket["cost_usd"] or ticket["unpriced_tokens"])
+        and spent(ticket["cost_usd"], ticket["unpriced_tokens"]),
     )
+
+
+def models_of(chosen: Json) -> str:
+    return ", ".join(filter(None, [chosen["model"], *map("=".join, chosen["stage_models"].items())]))
 
 
 def event_text(event: Json, *, with_ticket: bool = False) -> str | None:

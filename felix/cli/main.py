@@ -12,8 +12,11 @@ from felix.cli.organising import COMMANDS as ORGANISING_COMMANDS
 from felix.cli.planning import COMMANDS as PLANNING_COMMANDS
 from felix.cli.planning import TICKET_COMMANDS
 from felix.cli.projects import project
+from felix.cli.races import COMMANDS as RACE_COMMANDS
 from felix.cli.review import COMMANDS as REVIEW_COMMANDS
 from felix.cli.routing import ProblemOrCommand
+from felix.cli.running import action, import_run, run
+from felix.cli.runtimes import COMMANDS as RUNTIME_COMMANDS
 from felix.cli.settings import keys, settings
 from felix.cli.skills import skills
 from felix.cli.team import call_command, mcp, people
@@ -48,11 +51,14 @@ for command in (
     project,
     ticket,
     *PLANNING_COMMANDS,
+    *RUNTIME_COMMANDS,
     *OPS_COMMANDS,
     skills,
     lesson,
     report,
     export,
+    import_run,
+    action,
     notebook,
     keys,
     settings,
@@ -61,7 +67,7 @@ for command in (
     restore,
 ):
     felix.add_command(command)
-for command in (*REVIEW_COMMANDS, *TICKET_COMMANDS, *ORGANISING_COMMANDS):
+for command in (run, *REVIEW_COMMANDS, *TICKET_COMMANDS, *ORGANISING_COMMANDS, *RACE_COMMANDS):
     ticket.add_command(command)
 
 

@@ -10,6 +10,32 @@ def _by_stage(
     return {stage.strip().lower(): model for stage, _, model in pairs} if given else None
 
 
+def _by_model(
+    _context: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, object] | None:
+    pairs = [
+        (model, figures.replace("$", "").split(","))
+        for model, _, figures in (each.partition("=") for each in given if each)
+    ]
+    if not all(len(figures) in (2, 3) for _, figures in pairs):
+        raise click.BadParameter("give it as MODEL=INPUT,OUTPUT or MODEL=INPUT,OUTPUT,CACHED", param=option)
+    prices: dict[str, object] = {
+        model: dict(zip(("input", "output", "cached"), figures, strict=False)) for model, figures in pairs
+    }
+    return prices if given else None
+
+
+prices_option = click.option(
+    "--price",
+    "prices",
+    multiple=True,
+    metavar="MODEL=IN,OUT[,CACHED]",
+    callback=_by_model,
+    help=(
+        "Dollars a million tokens, for a model that is not Claude's. Repeat for more; they replace the "
+        "earlier ones. '' for none."
+    ),
+)
 stage_models_option = click.option(
     "--stage-model",
     "stage_models",
@@ -17,4 +43,12 @@ stage_models_option = click.option(
     metavar="STAGE=MODEL",
     callback=_by_stage,
     help="Repeat for more; they replace the earlier ones. '' for none.",
+)
+
+race_option = click.option(
+    "--race",
+    multiple=True,
+    metavar="MODEL",
+    callback=lambda _context, _option, given: list(filter(None, given)) if given else None,
+    help="Give two or three, to implement it side by side. '' for no race.",
 )

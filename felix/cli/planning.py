@@ -12,8 +12,8 @@ from felix.cli.lessons import project_option
 from felix.cli.output import call, json_option, plain, show
 from felix.cli.tickets import autopilot_option, criteria_option, id_argument, number
 from felix.domain.errors import FelixError
+from felix.domain.limits import LARGEST_UPLOAD_BYTES
 
-LARGEST_READ_BYTES = 5_000_000
 ids_argument = click.argument("ids", metavar="ID...", type=number, nargs=-1)
 model_option = click.option("--model", help="See: felix models")
 
@@ -53,13 +53,6 @@ def chain(name: str, ids: tuple[int, ...], start: bool, as_json: bool) -> None:
         as_json,
         lambda _: ticket_table(tickets) if tickets else plain(f"There is no chain {name} now."),
     )
-
-
-@click.command()
-@json_option
-def models(as_json: bool) -> None:
-    """List the models that your account can use."""
-    show(call("list_models"), as_json, lambda names: plain("\n".join(names)))
 
 
 @click.command()
@@ -155,8 +148,8 @@ def detach(ticket_id: int, name: str, as_json: bool) -> None:
 
 
 def _encoded(file: BinaryIO) -> str:
-    if len(content := file.read(LARGEST_READ_BYTES + 1)) > LARGEST_READ_BYTES:
-        raise FelixError(f"{file.name} has more than {LARGEST_READ_BYTES:,} bytes, which is the limit.")
+    if len(content := file.read(LARGEST_UPLOAD_BYTES + 1)) > LARGEST_UPLOAD_BYTES:
+        raise FelixError(f"{file.name} has more than {LARGEST_UPLOAD_BYTES:,} bytes, which is the limit.")
     return base64.b64encode(content).decode()
 
 
@@ -174,5 +167,5 @@ def _preview(tickets: list[Json], *, dry_run: bool) -> str:
     )
 
 
-COMMANDS = (goal, suggest, chain, models)
+COMMANDS = (goal, suggest, chain)
 TICKET_COMMANDS = (approve, after, import_tickets, attach, detach)

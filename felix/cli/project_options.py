@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
+from felix.cli.model_options import stage_models_option
 from felix.cli.output import json_option
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -74,6 +75,13 @@ def project_options(command: Command) -> Command:
             default=None,
             help="When a writer submits one. Default: off.",
         ),
+        click.option(
+            "--ticket-on-failure/--no-ticket-on-failure",
+            default=None,
+            help="When CI fails on its branch. Default: off.",
+        ),
+        click.option("--model", help="MODEL or RUNTIME:MODEL, for its tickets. '' for the board's."),
+        stage_models_option,
         json_option,
     )
     for option in reversed(options):
@@ -93,18 +101,10 @@ def checks_from(options: dict[str, Any], current: list[dict[str, Any]]) -> list[
 
 
 def policy_from(options: dict[str, Any]) -> dict[str, Any]:
-    names = (
-        "spec",
-        "plan",
-        "autopilot",
-        "most_open",
-        "open_pulls",
-        "fix_ci",
-        "resolve_conflicts",
-        "revise_on_review",
-    )
-    given = {name: options[name] for name in names if options[name] is not None}
-    return given | ({"most_open": None} if given.get("most_open") == 0 else {})
+    from felix.domain.projects import Policy
+
+    given = {name: options[name] for name in Policy.model_fields if options[name] is not None}
+    return given | {name: None for name in ("most_open", "model") if given.get(name) in (0, "")}
 
 
 def grants_from(options: dict[str, Any], current: dict[str, Any]) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from felix.cli.describe import models_of
 from felix.cli.output import call, fields, json_option, long_connection, plain, show, table
 from felix.cli.project_options import checks_from, grants_from, policy_from, project_options
 
@@ -167,7 +168,9 @@ def _describe(project: dict[str, Any]) -> str:
         policy=", ".join(
             f"{name} {value}" if value and value is not True else name if value else f"no {name}"
             for name, value in project["policy"].items()
+            if name not in ("model", "stage_models")
         ).replace("_", "-"),
+        models=models_of(project["policy"]),
         trial=project.get("trial") and _describe_trial(project["trial"]),
         note="\n".join(project.get("notes", [])),
     )

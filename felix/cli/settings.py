@@ -3,18 +3,18 @@ from typing import Any
 
 import click
 
-from felix.cli.model_options import stage_models_option
+from felix.cli.model_options import prices_option, stage_models_option
 from felix.cli.output import call, fields, json_option, show
 
 above_zero = click.FloatRange(0, min_open=True)
 service_argument = click.argument(
-    "service", type=click.Choice(["anthropic", "github", "notify"], case_sensitive=False)
+    "service", type=click.Choice(["anthropic", "openai", "github", "notify"], case_sensitive=False)
 )
 
 
 @click.group()
 def keys() -> None:
-    """The Anthropic key, the GitHub token, and the address for notifications."""
+    """The Anthropic and OpenAI keys, the GitHub token, and the address for notifications."""
 
 
 @keys.command("set")
@@ -42,7 +42,7 @@ def list_keys(as_json: bool) -> None:
 
 
 @click.command()
-@click.option("--model", help="The model's id. '' for the Claude CLI's default.")
+@click.option("--model", help="MODEL or RUNTIME:MODEL. '' for the Claude CLI's default.")
 @stage_models_option
 @click.option("--stronger-model", help="For the cycles after one that failed. '' for none.")
 @click.option(
@@ -56,6 +56,21 @@ def list_keys(as_json: bool) -> None:
     type=above_zero,
     metavar="USD",
     help="A ticket blocks when it has spent this.",
+)
+@click.option(
+    "--token-cap",
+    "ticket_cap_tokens",
+    type=click.IntRange(1),
+    metavar="N",
+    help="A ticket blocks when it has used this many tokens at an unknown price.",
+)
+@prices_option
+@click.option(
+    "--least-context",
+    "least_context_tokens",
+    type=click.IntRange(1),
+    metavar="N",
+    help="The tokens of context that a local model must have.",
 )
 @click.option(
     "--day-cap",
@@ -101,6 +116,9 @@ def settings(as_json: bool, **options: Any) -> None:
         stronger_model=chosen["stronger_model"],
         billed_to="the Claude CLI's sign-in" if chosen["use_cli_login"] else "the API key",
         caps=f"${chosen['ticket_cap_usd']:.2f} a ticket, ${chosen['day_cap_usd']:.2f} a day",
+        token_cap=f"{chosen['ticket_cap_tokens']:,} a ticket, of those at an unknown price",
+        prices="\n".join(f"{model}: {_describe_price(price)}" for model, price in chosen["prices"].items()),
+        least_context=f"{chosen['least_context_tokens']:,} tokens, for a local model",
         time_limits=f"{chosen['command_seconds']:g} s a command, {chosen['silence_seconds']:g} s of silence",
         watching=f"every {chosen['watch_seconds']:g} s",
         sandbox=f"{without}. {problem}" if problem else "on",
@@ -109,6 +127,11 @@ def settings(as_json: bool, **options: Any) -> None:
         data=status["data"],
     )
     show(chosen, as_json, lambda _: text)
+
+
+def _describe_price(price: dict[str, float | None]) -> str:
+    parts = (f"${dollars:g} {name}" for name, dollars in price.items() if dollars is not None)
+    return f"{', '.join(parts)}, a million tokens"
 
 
 def _describe_keys(statuses: dict[str, Any]) -> str:

@@ -1,14 +1,13 @@
 import re
-import sys
 from collections.abc import Callable
 from typing import Any
 
 import click
 
 from felix.cli.describe import Json, event_text, ticket_details, ticket_line, ticket_table
-from felix.cli.model_options import stage_models_option
+from felix.cli.model_options import race_option, stage_models_option
 from felix.cli.output import call, json_option, show
-from felix.client.following import events_after, see_through
+from felix.client.following import events_after
 from felix.domain.columns import Column, Kind, Priority
 
 
@@ -36,13 +35,20 @@ autopilot_option = click.option(
     default=None,
     help="Pass its gates without asking. Default: as the project does.",
 )
-CHOICES = ("spec", "plan", "autopilot", "model", "stage_models")
+CHOICES = ("spec", "plan", "autopilot", "model", "stage_models", "race", "takes_cheapest")
 
 
 def choice_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
+        click.option(
+            "--cheapest/--pick",
+            "takes_cheapest",
+            default=None,
+            help="Who decides its race: Felix, or you. Default: you.",
+        ),
+        race_option,
         stage_models_option,
-        click.option("--model", help="For all its stages. '' for the board's."),
+        click.option("--model", help="MODEL or RUNTIME:MODEL, for all its stages. '' for the project's."),
         autopilot_option,
         click.option("--plan/--no-plan", default=None, help="Have a plan approved first."),
         click.option(
@@ -79,11 +85,10 @@ def ticket() -> None:
 @click.option("--priority", type=PRIORITY, default="normal")
 @choice_options
 @json_option
-def add(description: str | None, model: str | None, as_json: bool, **given: Any) -> None:
+def add(as_json: bool, **given: Any) -> None:
     """Add a ticket to the Backlog."""
-    show(
-        call("add_ticket", description=description or "", model=model or None, **given), as_json, ticket_line
-    )
+    chosen = {name: value for name, value in given.items() if value not in (None, "") or name == "title"}
+    show(call("add_ticket", **chosen), as_json, ticket_line)
 
 
 @ticket.command()
@@ -204,37 +209,3 @@ def log(ticket_id: int, as_json: bool) -> None:
         return "\n".join(filter(None, map(event_text, events))) or f"Ticket {ticket_id} has not run yet."
 
     show(list(events_after(felix.connect(), ticket_id, 0)), as_json, as_text)
-
-
-@ticket.command()
-@click.argument("ticket_ids", metavar="ID...", type=number, nargs=-1, required=True)
-@json_option
-def run(ticket_ids: tuple[int, ...], as_json: bool) -> None:
-    """Start or continue tickets, and stream until they finish or block. Exits 0 if all reach Dev Complete."""
-    from felix.client.connection import Duty, connect
-
-    def print_event(event: Json) -> None:
-        if text := event_text(event, with_ticket=ticket_ids != (event["ticket_id"],)):
-            click.echo(text, err=as_json)
-
-    ticket_ids = tuple(dict.fromkeys(ticket_ids))
-    with connect(Duty.RUNNER) as connection:
-        try:
-            followed = see_through(connection, ticket_ids, print_event)
-        except KeyboardInterrupt:
-            is_ours = connection.engine is not None
-            click.echo(
-                "\nStopping. Run this again to go on."
-                if is_ours
-                else "\nThe run goes on in the other Felix.",
-                err=True,
-            )
-            sys.exit(130)
-        tickets = [connection.call("show_ticket", id=ticket_id) for ticket_id in followed]
-    show(tickets, as_json, lambda shown: "\n" + "\n".join(map(ticket_line, shown)))
-    sys.exit(not all(map(_is_finished, tickets)))
-
-
-def _is_finished(shown: Json) -> bool:
-    wanted = Column.DEV_COMPLETE if shown["purpose"] == "build" else Column.DONE
-    return bool(shown["column"] == wanted and not shown["cancelled"])

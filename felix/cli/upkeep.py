@@ -12,7 +12,7 @@ from felix.domain.errors import FelixError
 @click.command()
 @json_option
 def doctor(as_json: bool) -> None:
-    """Check git, the sandbox, keys, permissions, disk and database. Exits 1 if any needs attention."""
+    """Check git, the sandbox, keys, disk, database and runtimes. Exits 1 if any needs attention."""
     from felix.client.doctor import examine
     from felix.home.paths import Home
 

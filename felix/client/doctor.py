@@ -9,7 +9,7 @@ from typing import Any
 
 from felix.client.connection import Connection
 from felix.domain.errors import FelixError
-from felix.domain.text import count
+from felix.domain.text import count, some
 from felix.home.keys import Keys
 from felix.home.paths import Home
 from felix.home.spare import with_room
@@ -34,7 +34,6 @@ def examine(home: Home) -> Iterator[Finding]:
             _sandbox,
             "See docs/safety.md, or choose to do without: felix settings --allow-unsandboxed",
         ),
-        ("Anthropic key", _anthropic, "felix keys set anthropic"),
         ("GitHub token", _github, "felix keys set github"),
         ("permissions", _permissions, f"chmod -R u+rwX,go-rwx {home.data}; chmod u+rwx {home.workspace}"),
         ("disk", _disk, "Free some space. Moving tickets to Done removes their worktrees."),
@@ -52,6 +51,7 @@ def examine(home: Home) -> Iterator[Finding]:
             yield Finding(name, True, probe(home), None)
         except (FelixError, OSError) as error:
             yield Finding(name, False, str(error), remedy)
+    yield from _runtimes(home)
 
 
 def _git(_: Home) -> str:
@@ -70,17 +70,26 @@ def _sandbox(_: Home) -> str:
     return "works"
 
 
-def _anthropic(home: Home) -> str:
-    from felix.agents.anthropic_key import check_key
-
-    if Connection(home).call("status")["settings"]["use_cli_login"]:
-        from felix.agents.claude.account import require_sign_in
-
-        require_sign_in(home)
-        return "the Claude CLI's own sign-in"
-    if not (key := Keys(home).get("anthropic")):
-        raise FelixError("There is none.")
-    return f"from {Keys(home).status('anthropic')['source']}, with {count(len(check_key(key)), 'model')}"
+def _runtimes(home: Home) -> Iterator[Finding]:
+    """Only one that is chosen somewhere has to be ready."""
+    try:
+        runtimes = Connection(home).call("list_runtimes")
+    except FelixError:
+        return  # The database has a finding of its own.
+    for each in runtimes:
+        name, models = f"runtime {each['name']}", each["models"]
+        if each["problem"] and each["is_chosen"]:
+            yield Finding(
+                name, False, each["problem"], "Mend that, or choose another model. See `felix runtimes`."
+            )
+        elif each["problem"]:
+            yield Finding(name, True, f"not in use. {each['problem']}", None)
+        else:
+            fit = [offer["model"] for offer in models if not offer["problem"]]
+            unfit = (f" {offer['problem']}" for offer in models if offer["problem"])
+            yield Finding(
+                name, True, "ready" + f", with {some(fit, 4)}" * bool(fit) + "." + "".join(unfit), None
+            )
 
 
 def _github(home: Home) -> str:

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 
 Json = dict[str, Any]
 PAGE = 5000
+RACING = ("waiting", "race")
 LONGEST_WAIT_SECONDS = 3600
 
 
@@ -38,13 +39,19 @@ def see_through(
     on_event: Callable[[Json], None],
     *,
     only_if_in_progress: bool = False,
+    command: str | None = None,
 ) -> list[int]:
-    """Start the tickets, and return when each has finished or needs a person. A goal's own join them."""
+    """Start the tickets, and return when each has finished or needs a person. A goal's own join them.
+
+    `command` is called on each first.
+    """
     seen = {}
     for ticket_id in ticket_ids:
         latest = connection.call("events", ticket_id=ticket_id, limit=1)
         seen[ticket_id] = latest[0]["id"] if latest else 0
     for ticket_id in ticket_ids:
+        if command:
+            connection.call(command, id=ticket_id)
         connection.call("start_ticket", id=ticket_id, only_if_in_progress=only_if_in_progress)
 
     going, epoch = set(ticket_ids), None
@@ -53,7 +60,7 @@ def see_through(
             for card in change.get("cards", ()):
                 if card["parent"] in ticket_ids and card["id"] not in seen and is_going(card):
                     seen[card["id"]] = 0
-                    going.add(card["id"])
+                    going |= set() if card["entry"] else {card["id"]}  # An entrant ends before its ticket.
             going -= {card["id"] for card in change.get("cards", ()) if not is_going(card)}
             if change["type"] == "snapshot" and epoch != (epoch := change["epoch"]):
                 # A new owner, which may be this process, runs only what it is asked to.
@@ -76,4 +83,5 @@ def _are_stuck(connection: "Connection", going: set[int]) -> bool:
     """They all wait, and nothing is running that could end that."""
     cards = connection.call("list_tickets", active=True)
     ours = [card["activity"] for card in cards if card["id"] in going]
-    return ours == ["waiting"] * len(going) and all(card["activity"] != "running" for card in cards)
+    is_busy = (card["activity"] == "running" or (card["activity"], card["stage"]) == RACING for card in cards)
+    return ours == ["waiting"] * len(going) and not any(is_busy)

@@ -38,7 +38,14 @@ class Request:
 class ScriptedModel:
     """`scripts` is keyed by ticket title. A ticket or a turn that it lacks gets an error, or `unscripted`."""
 
-    def __init__(self, *, seconds_per_reply: float = 0, unscripted: str | None = None) -> None:
+    def __init__(
+        self,
+        *,
+        seconds_per_reply: float = 0,
+        unscripted: str | None = None,
+        handler: "type[Handler] | None" = None,
+    ) -> None:
+        self.handler = handler or Handler
         self.scripts: dict[str, Script] = {}
         self.models = ["scripted"]
         self.requests: list[Request] = []
@@ -47,7 +54,9 @@ class ScriptedModel:
         self._unscripted = unscripted
         self.finished_turns: Counter[tuple[str, str]] = Counter()
         self._closed = threading.Event()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), lambda *arguments: _Handler(self, *arguments))
+        self._server = ThreadingHTTPServer(
+            ("127.0.0.1", 0), lambda *arguments: self.handler(self, *arguments)
+        )
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
 
@@ -82,11 +91,11 @@ class ScriptedModel:
             self.finished_turns[request.title, request.stage] += 1
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def __init__(self, model: ScriptedModel, *arguments: Any) -> None:
-        self._model = model
+        self.model = model
         with suppress(ConnectionError):  # An interrupted agent hangs up.
             super().__init__(*arguments)
 
@@ -94,45 +103,45 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self) -> None:
-        if self._is_authorised():
+        if self.is_authorised():
             common = {"type": "model", "display_name": "Scripted", "created_at": "2026-01-01T00:00:00Z"}
-            models = [{"id": name, **common} for name in self._model.models]
-            self._send(
-                200, json.dumps({"data": models, "has_more": False, "first_id": None, "last_id": None})
-            )
+            models = [{"id": name, **common} for name in self.model.models]
+            self.send(200, json.dumps({"data": models, "has_more": False, "first_id": None, "last_id": None}))
 
     def do_POST(self) -> None:
-        raw = self.rfile.read(int(self.headers["content-length"]))
-        if not self._is_authorised():
+        self.answer(self.rfile.read(int(self.headers["content-length"])))
+
+    def answer(self, raw: bytes) -> None:
+        if not self.is_authorised():
             return
-        request = _understand(raw)
-        answer = self._model.answer(request)
+        request = understand(body := json.loads(raw), body["messages"], len(raw))
+        answer = self.model.answer(request)
         if isinstance(answer, Failure):
-            self._fail(answer)
-        elif not self._has_hung_up():
-            self._model.delivered(request, answer)
+            self.fail(answer)
+        elif not self.has_hung_up():
+            self.model.delivered(request, answer)
             events = (
                 f"event: {event['type']}\ndata: {json.dumps(event)}\n\n"
-                for event in _stream(request, answer, self._model.tokens_per_reply)
+                for event in _stream(request, answer, self.model.tokens_per_reply)
             )
-            self._send(200, "".join(events), "text/event-stream")
+            self.send(200, "".join(events), "text/event-stream")
 
-    def _has_hung_up(self) -> bool:
+    def has_hung_up(self) -> bool:
         return bool(select.select([self.connection], [], [], 0)[0])
 
-    def _is_authorised(self) -> bool:
+    def is_authorised(self) -> bool:
         offered = self.headers["x-api-key"] or self.headers.get("authorization", "").removeprefix("Bearer ")
         if not (is_right := offered == KEY):
-            self._fail(Failure(401, "invalid x-api-key"))
+            self.fail(Failure(401, "invalid x-api-key"))
         return is_right
 
-    def _fail(self, failure: Failure) -> None:
+    def fail(self, failure: Failure) -> None:
         error = {"type": ERROR_TYPES.get(failure.status, "invalid_request_error"), "message": failure.message}
-        self._send(
+        self.send(
             failure.status, json.dumps({"type": "error", "error": error}), retry_after=failure.retry_after
         )
 
-    def _send(
+    def send(
         self, status: int, body: str, kind: str = "application/json", retry_after: int | None = None
     ) -> None:
         self.send_response(status)
@@ -144,12 +153,11 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(body.encode())
 
 
-def _understand(raw: bytes) -> Request:
+def understand(body: dict[str, Any], messages: list[Any], size: int) -> Request:
     """Which ticket and stage a request belongs to, and how far into the turn it is."""
-    body = json.loads(raw)
     title = stage = prompt = ""
     replies = 0
-    for message in body["messages"]:
+    for message in messages:
         replies += message["role"] == "assistant"
         content = message["content"]
         for text in [content] if isinstance(content, str) else [block.get("text", "") for block in content]:
@@ -157,7 +165,7 @@ def _understand(raw: bytes) -> Request:
                 found := re.match(r"Stage: (\S+)(?:\n\n# (?:Ticket \d+|Problem): (.*))?", text)
             ):
                 stage, title, prompt, replies = found[1], found[2] or title, text, 0
-    return Request(title, stage, prompt, replies, body, len(raw), time.time())
+    return Request(title, stage, prompt, replies, body, size, time.time())
 
 
 def _stream(request: Request, reply: Reply, tokens: int | None) -> Iterator[dict[str, Any]]:

@@ -29,7 +29,7 @@ def demo_home() -> Iterator[None]:
     model = ScriptedModel(seconds_per_reply=SECONDS_PER_REPLY, unscripted=UNSCRIPTED)
     model.scripts = {ticket.title: ticket.script for ticket in TICKETS}
     with tempfile.TemporaryDirectory(prefix="felix-demo-") as root, closing(model):
-        for name in ("GITHUB_TOKEN", "ANTHROPIC_MODEL", "FELIX_NOTIFY", *PROXIES):
+        for name in ("GITHUB_TOKEN", "OPENAI_API_KEY", "ANTHROPIC_MODEL", "FELIX_NOTIFY", *PROXIES):
             os.environ.pop(name, None)
         os.environ.update(FELIX_HOME=f"{root}/home", ANTHROPIC_API_KEY=KEY, ANTHROPIC_BASE_URL=model.url)
         # The sample's tests run on Felix's own Python, which has pytest.

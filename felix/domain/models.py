@@ -1,20 +1,68 @@
-"""Which model does a piece of work. Felix knows no model's name."""
+"""Which runtime and model do a piece of work. Felix knows no model's name."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple, cast, get_args
 
 from pydantic import AfterValidator
 
 ModelStage = Literal[
     "explore", "spec", "plan", "write-tests", "implement", "review", "revise", "learn", "decompose", "suggest"
 ]
+RuntimeName = Literal["claude", "codex", "aider", "ollama"]
+RUNTIMES: tuple[RuntimeName, ...] = get_args(RuntimeName)
+MOST_ENTRANTS = 3
+
+
+class Choice(NamedTuple):
+    """Written `RUNTIME:MODEL`. A runtime alone means its default model, and a model alone is Claude's."""
+
+    runtime: RuntimeName
+    model: str | None
+
+    @classmethod
+    def of(cls, name: str | None) -> "Choice":
+        prefix, _, rest = (name or "claude").partition(":")
+        if prefix.lower() in RUNTIMES:
+            return cls(cast(RuntimeName, prefix.lower()), rest or None)
+        return cls("claude", name)
+
+    def __str__(self) -> str:
+        if self.runtime == "claude" and self.model and ":" not in self.model:
+            return self.model
+        return f"{self.runtime}:{self.model}" if self.model else self.runtime
 
 
 def _name(text: str) -> str:
     name = text.strip()
-    if not name or len(name) > 200 or name.startswith("-") or " " in name or not name.isprintable():
-        raise ValueError(f"{text[:60]!r} cannot be a model's id. `felix models` lists your account's.")
-    return name
+    choice = Choice.of(name)
+    if (
+        not name
+        or len(name) > 200
+        or " " in name
+        or not name.isprintable()
+        or (choice.model or " ")[0] == "-"
+    ):
+        raise ValueError(
+            f"{text[:60]!r} cannot be a model's id. `felix models` lists those that you can use."
+        )
+    prefix, colon, _ = name.partition(":")
+    if colon and choice.model == name:
+        raise ValueError(
+            f"There is no runtime named {prefix!r}. Begin with one of {', '.join(RUNTIMES)}, "
+            f"as in ollama:{name}."
+        )
+    if choice == ("ollama", None):
+        raise ValueError(
+            "Ollama has no default model. Name one, as in ollama:NAME. `felix models` lists them."
+        )
+    return str(choice)
+
+
+def _entrants(names: list[str]) -> list[str]:
+    if len(names) == 1 or len(names) > MOST_ENTRANTS:
+        raise ValueError(f"A race takes two or three models, and this one has {len(names)}.")
+    return names
 
 
 ModelName = Annotated[str, AfterValidator(_name)]
 StageModels = dict[ModelStage, ModelName]
+Entrants = Annotated[list[ModelName], AfterValidator(_entrants)]

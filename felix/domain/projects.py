@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from felix.domain.models import ModelName, StageModels
+
 
 def _name(text: str) -> str:
     name = text.strip()
@@ -29,7 +31,7 @@ def _command(text: str) -> str:
 def _variable(name: str) -> str:
     if not name.isidentifier():
         raise ValueError("Grant a variable by its name alone. Its value comes from Felix's environment.")
-    if name in ("ANTHROPIC_API_KEY", "GITHUB_TOKEN", "FELIX_NOTIFY", "FELIX_TOKEN"):
+    if name in ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GITHUB_TOKEN", "FELIX_NOTIFY", "FELIX_TOKEN"):
         raise ValueError(f"{name} is Felix's own key, which no command may see.")
     return name
 
@@ -89,6 +91,9 @@ class Policy(BaseModel):
     fix_ci: bool = True
     resolve_conflicts: bool = True
     revise_on_review: bool = False
+    ticket_on_failure: bool = False
+    model: ModelName | None = None
+    stage_models: StageModels = {}
 
 
 class Project(BaseModel):
@@ -105,4 +110,5 @@ class Project(BaseModel):
     grants: Grants = Grants()
     policy: Policy = Policy()
     own: list[str] = []  # What the user has set, which the repository's config.toml does not override.
+    failing: list[str] = []  # The default branch's failed checks that have had their ticket.
     created_at: float = Field(default_factory=time.time)

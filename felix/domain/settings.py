@@ -4,6 +4,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from felix.domain.models import ModelName, StageModels
+from felix.domain.spending import Price
 
 
 def _origin(text: str) -> str:
@@ -14,6 +15,7 @@ def _origin(text: str) -> str:
 
 
 Positive = Annotated[float, Field(gt=0, le=1_000_000)]
+Tokens = Annotated[int, Field(ge=1, le=10**10)]
 
 
 class Settings(BaseModel):
@@ -24,6 +26,9 @@ class Settings(BaseModel):
     stronger_model: ModelName | None = None  # For the cycles after one that failed.
     use_cli_login: bool = False
     ticket_cap_usd: Positive = 10
+    ticket_cap_tokens: Tokens = 2_000_000  # Of those whose price is unknown.
+    prices: dict[ModelName, Price] = {}
+    least_context_tokens: Tokens = 65_536
     day_cap_usd: Positive = 50
     command_seconds: Positive = 900
     silence_seconds: Positive = 600

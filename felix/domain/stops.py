@@ -10,6 +10,7 @@ class BlockKind(StrEnum):
     NOT_RED = "not_red"
     NOT_GREEN = "not_green"
     REVIEW = "review"
+    RACE = "race"
     CI = "ci"
     NO_CHANGE = "no_change"
     MODEL = "model"
@@ -24,9 +25,10 @@ _WAYS_ON = {
     BlockKind.NOT_RED: "Reply with what a failing test should show, or change the kind to refactor or chore.",
     BlockKind.NOT_GREEN: "Reply with a hint for three more cycles, start over, or publish as a draft.",
     BlockKind.REVIEW: "Reply with how to settle the findings, or publish as a draft.",
+    BlockKind.RACE: "Resume, with a hint if you have one, for all to try again. Or pick one to go on alone.",
     BlockKind.CI: "Resume, with a hint if you have one, for two more fixes.",
     BlockKind.NO_CHANGE: "Reply with what is missing, or cancel the ticket if nothing is.",
-    BlockKind.MODEL: "Check the key in Settings, and the account's credit and limits, then resume.",
+    BlockKind.MODEL: "Check the model and its key in Settings, and the account's credit, then resume.",
     BlockKind.CAP: "Resume to allow as much again. Settings changes the cap.",
     BlockKind.PUBLISH: "The work is kept. Fix the cause, then resume.",
     BlockKind.INTERNAL: "The work is kept. Resume to try this step again, or start over.",
@@ -70,8 +72,8 @@ class Paused(Stop):
         self.patience = patience  # How many such pauses in a row it takes to block.
 
 
-class Collides(Stop):
-    """Other tickets are changing the same files. The run goes on when they have ended."""
+class Waits(Stop):
+    """The run goes on when these tickets have ended: they are changing the same files, or racing for it."""
 
     def __init__(self, reason: str, tickets: list[int]) -> None:
         super().__init__(reason)

@@ -30,3 +30,10 @@ def shorten(text: str, limit: int) -> str:
 
 def last_lines(text: str, lines: int = 12) -> str:
     return "\n".join(text.strip().splitlines()[-lines:])[-2000:]
+
+
+def spent(cost_usd: float, unpriced_tokens: int) -> str:
+    unknown = f"{count(unpriced_tokens, 'token')} at an unknown price"
+    if not unpriced_tokens:
+        return f"${cost_usd:,.2f}"
+    return f"${cost_usd:,.2f} + {unknown}" if cost_usd else unknown

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, Field, computed_field
 
 from felix.domain.columns import Column, Kind, Priority
+from felix.domain.errors import FelixError
 from felix.domain.review import PullState, Review
 from felix.domain.stops import BlockKind
 
@@ -17,6 +18,7 @@ MAX_CRITERIA = 100
 MAX_COMMENT = 65_536
 MAX_LABEL = 40
 MOST_LABELS = 20
+MOST_ATTACHMENTS = 20
 MOST_AT_ONCE = 20_000
 
 
@@ -65,7 +67,7 @@ Criteria = Annotated[list[str], AfterValidator(_criteria)]
 TicketId = Annotated[int, Field(ge=0, lt=2**31)]
 ManyIds = Annotated[list[TicketId], Field(min_length=1, max_length=MOST_AT_ONCE)]
 Label = Annotated[str, AfterValidator(_label)]
-Shelf = Literal["archived", "deleted", "ops"]
+Shelf = Literal["archived", "deleted", "ops", "race", "ci"]
 
 
 class Activity(StrEnum):
@@ -92,6 +94,7 @@ class Purpose(StrEnum):
     DECOMPOSE = "decompose"  # These two propose tickets, and change no code.
     SUGGEST = "suggest"
     OPS = "ops"  # The record of a repair of this machine.
+    ENTRY = "entry"  # One model's try at its parent, in a race.
 
 
 class Proof(StrEnum):
@@ -101,6 +104,13 @@ class Proof(StrEnum):
     PRESERVED = "preserved"
     UNPROVEN = "unproven"
     STALE = "stale"  # The ticket was edited after its run.
+
+
+class Entry(BaseModel):
+    model: str
+    race_run: int  # The parent's run that holds the race.
+    passed: bool = False
+    won: bool | None = None  # With None, the race is not decided.
 
 
 class Ticket(BaseModel):
@@ -123,6 +133,9 @@ class Ticket(BaseModel):
     autopilot: bool | None = None
     model: str | None = None
     stage_models: dict[str, str] = {}
+    race: list[str] = []  # The models that implement it side by side.
+    takes_cheapest: bool = False
+    entry: Entry | None = None
     after: list[int] = []
     chain: str | None = None
     follows: int | None = None  # The ticket before it in its chain.
@@ -154,6 +167,7 @@ class Ticket(BaseModel):
     dev_url: str | None = None
     notice: str | None = None
     cost_usd: float = 0
+    unpriced_tokens: int = 0  # What it used beyond `cost_usd`, at a price that nobody has stated.
     created_at: float = Field(default_factory=time.time)
 
     @computed_field  # type: ignore[prop-decorator]
@@ -200,6 +214,29 @@ class Ticket(BaseModel):
     def is_held_by_user(self) -> bool:
         is_paused_by_hand = self.activity is Activity.PAUSED and not self.paused_until
         return is_paused_by_hand or self.activity is Activity.APPROVAL or self.taken_by is not None
+
+    @property
+    def is_racing(self) -> bool:
+        return self.stage == "race" and self.activity is not None and not self.is_held_by_user
+
+    @property
+    def standing(self) -> str:
+        """An entrant's, in its race."""
+        if self.activity:
+            return self.activity.value
+        return "passed" if self.entry and self.entry.passed else "blocked" if self.blocked_kind else "stopped"
+
+    def refuse_if_felixs_own(self) -> None:
+        if what := {"ops": "an ops run", "ci": "a run in CI"}.get(str(self.shelf)):
+            raise FelixError(f"#{self.id} is the record of {what}, and cannot be changed.")
+        if self.purpose is Purpose.ENTRY:
+            raise FelixError(
+                f"#{self.id} is an entrant in the race of ticket {self.parent}. Act on that one."
+            )
+
+    def refuse_if_taken(self) -> None:
+        if self.taken_by:
+            raise FelixError(f"{self.taken_by} has taken over ticket {self.id}. Hand it back first.")
 
     def settle(self) -> None:
         """Drop every badge: nothing is running, waiting or blocked."""

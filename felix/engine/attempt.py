@@ -13,18 +13,18 @@ from felix.domain.stops import (
     AwaitsApproval,
     Blocked,
     BlockKind,
-    Collides,
     Interrupted,
     Paused,
     Stop,
     StopSignal,
+    Waits,
     way_on,
 )
 from felix.domain.tickets import Activity, Purpose, Ticket
 from felix.engine.adding import accept_proposals
 from felix.engine.commands.settings import publish_status
 from felix.engine.jobs import make_job
-from felix.engine.tidy import put_away_worktree
+from felix.engine.tidy import put_away_worktree, save_work
 from felix.pipeline.job import Job
 from felix.pipeline.progress import Progress, Step
 from felix.pipeline.pull_request import proposal_of
@@ -54,6 +54,8 @@ class Attempt:
             self._ticket.run_id = self._run.id
         self._earlier_runs_usd = self._ticket.cost_usd - self._run.cost_usd
         self._progress = Progress.model_validate(self._run.progress)
+        self._earlier_runs_tokens = self._ticket.unpriced_tokens - self._progress.unpriced_tokens
+        self._seconds_from = time.monotonic() - self._progress.seconds
         if self._ticket.guidance:
             engine.guided.add(ticket_id)
         self._log(EventKind.STARTED, "Started.", queued_at=self._ticket.queued_at)
@@ -83,13 +85,15 @@ class Attempt:
                 self._engine.store.runs.save(self._run)
             for added in self._added:
                 self._engine.scheduler.offer(added.id)
+            if ticket.entry and ending:
+                save_work(self._engine, ticket)  # So that its diff shows how far it got.
             self._engine.scheduler.reconsider()
             self._engine.journal.flush()  # Whoever has seen the card can then read the whole log.
         if self._added:
             put_away_worktree(self._engine, ticket.id)
         if isinstance(ending, Paused):
             publish_status(self._engine)
-        if ending is None:
+        if ending is None and not ticket.entry:
             self._engine.watcher.wake()
 
     def _unless_out_of_patience(self, pause: Paused) -> Stop:
@@ -121,16 +125,19 @@ class Attempt:
 
     def _checkpoint(self, ticket: Ticket) -> None:
         progress, run = self._progress, self._run
-        run.cost_usd = progress.cost_usd
+        run.cost_usd, progress.seconds = progress.cost_usd, round(time.monotonic() - self._seconds_from, 2)
         run.progress = self._engine.redact.within(progress.model_dump(mode="json"))
         ticket.cost_usd = round(self._earlier_runs_usd + run.cost_usd, 6)
+        ticket.unpriced_tokens = self._earlier_runs_tokens + progress.unpriced_tokens
         ticket.stage = None if progress.step is Step.FINISHED else progress.stage
         ticket.cycle, ticket.pr_url = progress.cycle, progress.pr_url
         ticket.proof = (
             progress.evidence.proof if progress.evidence and progress.step is Step.FINISHED else None
         )
         ticket.revising = progress.revision is not None and not ticket.is_merged
-        if progress.step in (Step.REPLY, Step.FINISHED) and self._job and not ticket.is_merged:
+        if ticket.entry:
+            ticket.entry = ticket.entry.model_copy(update={"passed": progress.step is Step.FINISHED})
+        elif progress.step in (Step.REPLY, Step.FINISHED) and self._job and not ticket.is_merged:
             ticket.review = self._review(ticket.review, self._job)
         if progress.work and self._job:
             ticket.branch, ticket.worktree = progress.work.branch, str(self._job.places.worktree)
@@ -167,6 +174,12 @@ class Attempt:
         is_ours = ticket.activity is Activity.RUNNING
         self._run.ended_at = time.time()
         match ending:
+            case None if ticket.entry:
+                self._run.status = RunStatus.STOPPED
+                self._engine.board.place(ticket, Column.DEV_COMPLETE)
+                self._log(
+                    EventKind.ACCEPTED, f"It has passed the checks and the review, for #{ticket.parent}."
+                )
             case None:
                 self._run.status = RunStatus.PUBLISHED
                 self._log_publication(ticket)
@@ -189,7 +202,7 @@ class Attempt:
             case AwaitsApproval() if is_ours:
                 self._run.status = RunStatus.PAUSED
                 self._await_approval(ticket)
-            case Collides() if is_ours:
+            case Waits() if is_ours:
                 self._run.status = RunStatus.PAUSED
                 ticket.activity, ticket.waits_for = Activity.WAITING, ending.tickets
                 ticket.pause_reason = ending.reason
@@ -213,7 +226,8 @@ class Attempt:
         else:
             ticket.activity = Activity.APPROVAL
             what = f"The {stage} needs" if ticket.purpose is Purpose.BUILD else "The proposed tickets need"
-            self._log(EventKind.APPROVAL, f"{what} your approval.")
+            wanted = "The race is over. Pick its winner." if stage == "race" else f"{what} your approval."
+            self._log(EventKind.APPROVAL, wanted)
 
     def _pause(self, ticket: Ticket, pause: Paused) -> None:
         seconds = pause.seconds or min(

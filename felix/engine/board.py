@@ -8,7 +8,7 @@ from felix.domain.columns import Column
 from felix.domain.deeds import deeds_between
 from felix.domain.errors import FelixError
 from felix.domain.people import FELIX
-from felix.domain.tickets import Activity, Purpose, Ticket
+from felix.domain.tickets import Activity, Ticket
 from felix.engine.acting import caller, current_act
 from felix.engine.feed import Feed
 from felix.store.store import Store
@@ -74,13 +74,13 @@ class Board:
 
     def _save(self, changes: list[tuple[Ticket, Ticket]], actor: str) -> None:
         for old, new in changes:
-            if old.purpose is Purpose.OPS and actor != FELIX.name:
-                raise FelixError(f"#{new.id} is the record of an ops run, and cannot be changed.")
+            if actor != FELIX.name:
+                old.refuse_if_felixs_own()
             is_put_away = new.shelf != old.shelf or (
                 new.column is Column.DONE and old.column is not Column.DONE
             )
-            if old.taken_by and is_put_away and actor != FELIX.name:
-                raise FelixError(f"{old.taken_by} has taken over ticket {new.id}. Hand it back first.")
+            if is_put_away and actor != FELIX.name:
+                old.refuse_if_taken()
             is_used = new.activity or (old.column, old.revision) != (new.column, new.revision)
             if old.shelf == new.shelf == "deleted" and is_used and actor != FELIX.name:
                 raise FelixError(f"Ticket {new.id} is deleted. Restore it first.")

@@ -26,8 +26,8 @@ def taken_over(engine: "Engine", ticket_id: int, person: str) -> Iterator[Ticket
     """Entered once the run has stopped. The card keeps its column and its place in the queue."""
     with engine.board.lock:
         with engine.board.editing(ticket_id) as ticket:
-            if ticket.taken_by not in (None, person):
-                raise FelixError(f"{ticket.taken_by} has taken over ticket {ticket_id}. Hand it back first.")
+            if ticket.taken_by != person:
+                ticket.refuse_if_taken()
             refuse_if_spent(ticket)
             worktree = existing_worktree(engine, ticket)
             ticket.taken_by = person

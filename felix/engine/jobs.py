@@ -5,8 +5,9 @@ from collections.abc import Callable
 from datetime import datetime, time, timedelta
 from typing import TYPE_CHECKING
 
-from felix.agents.claude.runtime import ClaudeRuntime
+from felix.agents.runtimes import runtime_named
 from felix.domain.events import Log
+from felix.domain.spending import Budget
 from felix.domain.stops import Blocked, BlockKind, Paused, StopSignal
 from felix.domain.tickets import Ticket
 from felix.engine.desk import TicketDesk
@@ -28,21 +29,13 @@ def make_job(
     if problem and not settings.allow_unsandboxed:
         raise Blocked(BlockKind.SETUP, f"There is no sandbox to run commands in. {problem}")
 
-    def runtime() -> ClaudeRuntime:
-        if settings.use_cli_login:
-            return ClaudeRuntime(engine.home, key=None)
-        if not (key := engine.keys.get("anthropic")):
-            reason = "There is no Anthropic API key. Add one in Settings, or with `felix keys set anthropic`."
-            raise Blocked(BlockKind.MODEL, reason)
-        return ClaudeRuntime(engine.home, key)
-
     return Job(
         home=engine.home,
         ticket=ticket,
         project=engine.store.projects.get(ticket.project),
         progress=progress,
         settings=settings,
-        runtime=runtime,
+        runtime=lambda name: runtime_named(name, engine.home, engine.keys, settings),
         allowance=lambda: _allowance(engine, progress),
         github_token=engine.keys.get("github"),
         confined=problem is None,
@@ -56,13 +49,20 @@ def make_job(
     )
 
 
-def _allowance(engine: "Engine", progress: Progress) -> float:
-    settings = engine.store.settings()
-    spent = progress.cost_usd - progress.cap_counts_from
-    if spent >= settings.ticket_cap_usd:
+def _allowance(engine: "Engine", progress: Progress) -> Budget:
+    settings, share_of_cap = engine.store.settings(), progress.share_of_cap
+    whose = "a ticket" if share_of_cap == 1 else "its part of the race"
+    spent, cap = progress.cost_usd - progress.cap_counts_from, settings.ticket_cap_usd * share_of_cap
+    if spent >= cap:
         progress.cap_counts_from = progress.cost_usd
+        raise Blocked(
+            BlockKind.CAP, f"The run has spent ${spent:.2f}, and the cap for {whose} is ${cap:.2f}."
+        )
+    used = progress.unpriced_tokens - progress.token_cap_counts_from
+    if used >= (token_cap := math.ceil(settings.ticket_cap_tokens * share_of_cap)):
+        progress.token_cap_counts_from = progress.unpriced_tokens
         reason = (
-            f"The run has spent ${spent:.2f}, and the cap for a ticket is ${settings.ticket_cap_usd:.2f}."
+            f"The run has used {used:,} tokens at an unknown price, and the cap for {whose} is {token_cap:,}."
         )
         raise Blocked(BlockKind.CAP, reason)
 
@@ -78,4 +78,4 @@ def _allowance(engine: "Engine", progress: Progress) -> float:
         )
     # Other runs are spending too, and Felix learns how much only when their turns end.
     share = min(left_today, max(left_today / SLOTS, SMALLEST_SHARE_USD))
-    return min(settings.ticket_cap_usd - spent, share)
+    return Budget(min(cap - spent, share), token_cap - used, settings.prices)

@@ -39,7 +39,9 @@ class Notifier:
         url = self._engine.store.settings().url
         reason = (ticket.blocked_reason or "").partition("\n\n")[0][:LONGEST_REASON]
         lines = (ticket.title, reason or ticket.pr_url, url and f"{url}/#open={ticket.id}")
-        self._waiting.put((f"Felix: #{ticket.id} {HEADLINES[ticket.needs]}", "\n".join(filter(None, lines))))
+        is_pick = (ticket.needs, ticket.stage) == (Need.APPROVAL, "race")
+        headline = "needs a winner picked" if is_pick else HEADLINES[ticket.needs]
+        self._waiting.put((f"Felix: #{ticket.id} {headline}", "\n".join(filter(None, lines))))
         if self._sender.ident is None:
             self._sender.start()
 

@@ -153,8 +153,8 @@ class Scheduler:
 
     def _settle_waits(self) -> list[Ticket]:
         """Mark each queued ticket that must wait, and queue each that need not. Returns all active."""
-        active = self._store.tickets.active()
-        holders = {ticket.id for ticket in self.holders(active)}
+        active = self._stop_lone_entrants(self._store.tickets.active())
+        holders = {ticket.id for ticket in (*self.holders(active), *(each for each in active if each.entry))}
         changes = []
         for ticket, wait in waits(self._store, active, holders):
             wanted = (Activity.WAITING, *wait) if wait else (Activity.QUEUED, [], None)
@@ -168,6 +168,18 @@ class Scheduler:
                     ticket.activity, ticket.waits_for, ticket.pause_reason = wanted
         return self._store.tickets.active()
 
+    def _stop_lone_entrants(self, active: list[Ticket]) -> list[Ticket]:
+        """An entrant runs only while its ticket does. Returns those that are still active."""
+        racing = {ticket.id for ticket in active if ticket.is_racing}
+        if not (lone := [each.id for each in active if each.entry and each.parent not in racing]):
+            return active
+        with self._board.editing_all(lone, "felix") as entrants:
+            for entrant in entrants:
+                entrant.settle()
+        for signal in filter(None, map(self._claims.get, lone)):
+            signal.set()
+        return [each for each in active if each.id not in lone]
+
     def _queue_held_until(self, active: list[Ticket]) -> float:
         return max(self._holds.intersection(ticket.paused_until for ticket in active), default=0)
 
@@ -176,7 +188,7 @@ class Scheduler:
         return is_free and ticket.activity is not Activity.WAITING and self._is_ours(ticket)
 
     def _is_ours(self, ticket: Ticket) -> bool:
-        return self._only is None or ticket.id in self._only
+        return self._only is None or (ticket.parent if ticket.entry else ticket.id) in self._only
 
     def _release(self, ticket_id: int) -> None:
         with self._changed:

@@ -28,8 +28,7 @@ def at_rest(engine: "Engine", ticket_id: int) -> Iterator[None]:
             raise FelixError(f"Ticket {ticket_id} is running. Pause or stop it first.")
 
     with engine.scheduler.holding(ticket_id, while_waiting=refuse_if_running):
-        if person := engine.store.tickets.get(ticket_id).taken_by:
-            raise FelixError(f"{person} has taken over ticket {ticket_id}. Hand it back first.")
+        engine.store.tickets.get(ticket_id).refuse_if_taken()
         yield
 
 
@@ -45,7 +44,8 @@ def tidied(engine: "Engine", ticket: Ticket) -> Ticket:
 def redraft_if_gated(engine: "Engine", ticket_id: int) -> Ticket:
     """After an edit, what waits for approval was drafted for another ticket. Auto-pilot may also pass it."""
     with engine.board.editing(ticket_id) as ticket:
-        if is_gated := ticket.activity is Activity.APPROVAL:
+        awaits_race = ticket.is_racing and ticket.activity is Activity.WAITING
+        if is_gated := ticket.activity is Activity.APPROVAL or awaits_race:
             engine.board.enqueue(ticket)
     if is_gated:
         follow(engine, ticket)
@@ -53,8 +53,7 @@ def redraft_if_gated(engine: "Engine", ticket_id: int) -> Ticket:
 
 
 def refuse_if_spent(ticket: Ticket) -> None:
-    if ticket.purpose is Purpose.OPS:
-        raise FelixError(f"#{ticket.id} is the record of an ops run, and cannot be changed.")
+    ticket.refuse_if_felixs_own()
     if ticket.is_merged:
         raise FelixError(f"Ticket {ticket.id} is merged. Write a new ticket, or start this one over.")
     if ticket.purpose is not Purpose.BUILD and ticket.run_id and not ticket.stage and not ticket.activity:

@@ -21,21 +21,27 @@ def tidy_if_done(engine: "Engine", ticket_id: int) -> Ticket:
     return engine.store.tickets.get(ticket_id)
 
 
+def put_away_entrants(engine: "Engine", parent_id: int) -> None:
+    """They stop. If their race goes on later, their worktrees are rebuilt."""
+    for entrant in engine.store.tickets.entrants_at_work(parent_id):
+        with engine.board.editing(entrant.id, "felix") as stopped:
+            if stopped.activity:
+                stopped.settle()
+        engine.scheduler.stop(entrant.id)
+        with engine.scheduler.holding(entrant.id):
+            put_away_worktree(engine, entrant.id)
+
+
 def put_away_worktree(engine: "Engine", ticket_id: int, saved_as: str = "") -> None:
     """The caller must be holding the ticket, so that no run is using the worktree."""
     ticket = engine.store.tickets.get(ticket_id)
     if ticket.worktree is None or ticket.run_id is None:
         return
+    if ticket.stage == "race":
+        put_away_entrants(engine, ticket_id)
     engine.workbench.clear(ticket_id)
     worktree = worktree_of(engine, ticket)
-    run = engine.store.runs.get(ticket.run_id)
-    progress = Progress.model_validate(run.progress)
-    if worktree.exists() and progress.work:
-        worktree.recover()
-        progress.work.tree, progress.before_handwork = worktree.snapshot(), None
-        ref = worktree.keep(f"run-{run.id}-{saved_as}".rstrip("-"), progress.work.tree)
-        run.progress = progress.model_dump(mode="json")
-        engine.store.runs.save(run)
+    if ref := save_work(engine, ticket, saved_as):
         engine.journal.add(
             ticket, EventKind.NOTE, f"The worktree is removed. Its work is at {ref} in {worktree.clone.path}."
         )
@@ -44,3 +50,16 @@ def put_away_worktree(engine: "Engine", ticket_id: int, saved_as: str = "") -> N
         worktree.clone.git("update-ref", "-d", f"refs/heads/{ticket.branch}")
     with engine.board.editing(ticket_id, "felix") as edited:
         edited.worktree = edited.taken_by = None
+
+
+def save_work(engine: "Engine", ticket: Ticket, saved_as: str = "") -> str | None:
+    """Take what a stage left unfinished into the checkpoint. Returns the ref that keeps it."""
+    worktree, run = worktree_of(engine, ticket), engine.store.runs.of(ticket)
+    progress = Progress.model_validate(run.progress)
+    if not (worktree.exists() and progress.work):
+        return None
+    worktree.recover()
+    progress.work.tree, progress.before_handwork = worktree.snapshot(), None
+    ref = worktree.keep(f"run-{run.id}-{saved_as}".rstrip("-"), progress.work.tree)
+    engine.store.runs.save(run.model_copy(update={"progress": progress.model_dump(mode="json")}))
+    return ref

@@ -16,7 +16,17 @@ KEPT_ACTS = 30
 RESTORED = ("position", "cancelled", "shelf", "labels", "priority")
 BADGES = ("blocked_kind", "blocked_reason", "notice")
 # While these are unchanged, so is what put the card in Dev Complete or Blocked.
-RUN = ("run_id", "stage", "cycle", "proof", "cost_usd", "revision", "revising", "is_merged")
+RUN = (
+    "run_id",
+    "stage",
+    "cycle",
+    "proof",
+    "cost_usd",
+    "unpriced_tokens",
+    "revision",
+    "revising",
+    "is_merged",
+)
 State = dict[str, Any]
 
 

@@ -53,9 +53,21 @@ class Watcher:
 
     def _look(self) -> float:
         """The seconds until the next look. They grow with its price, so the hourly price stays the same."""
-        points = 0
-        if self._engine.store.tickets.under_review():
+        engine, points = self._engine, 0
+        if engine.store.tickets.under_review():
             from felix.engine.review.looking import look
 
-            points = look(self._engine)
-        return self._engine.store.settings().watch_seconds * max(1, points)
+            points = look(engine)
+        return engine.store.settings().watch_seconds * max(1, points + self.look_at_branches())
+
+    def look_at_branches(self) -> int:
+        """Of the projects that want their failures as tickets. Returns the points that it cost."""
+        watched = [each for each in self._engine.store.projects.all() if each.policy.ticket_on_failure]
+        for project in watched:
+            from felix.engine.ci.failures import look_for_failures
+
+            try:
+                look_for_failures(self._engine, project.name)
+            except FelixError as error:
+                logger.warning("The checks of %s could not be read: %s", project.name, error)
+        return 2 * len(watched)

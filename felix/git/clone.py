@@ -160,9 +160,12 @@ class Clone:
             )
         ]
 
-    def diff(self, old: str, new: str, *options: str) -> str:
+    def diff(self, old: str, new: str, *options: str, paths: Sequence[str] = ()) -> str:
+        only = (f":(literal){path}" for path in paths)
         return _printable(
-            self.git("diff-tree", "-p", "-M", "--no-ext-diff", "--no-textconv", *options, old, new)
+            self.git(
+                "diff-tree", "-p", "-M", "--no-ext-diff", "--no-textconv", *options, old, new, "--", *only
+            )
         )
 
     def patch_id(self, old: str, new: str) -> str:

@@ -15,6 +15,7 @@ from felix.home.workspace import CONTEXT_DIRECTORY, TicketPlaces, remove_path
 CACHES = (
     *("__pycache__", "*.pyc", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox"),
     *(".coverage", ".coverage.*", ".nyc_output", ".eslintcache", ".DS_Store", "*.swp"),
+    ".aider.tags.cache.v*",
 )
 LFS = {"filter.lfs.process": "git-lfs filter-process", "filter.lfs.required": "true"}
 ENVIRONMENTS = (".venv", "node_modules", "*.egg-info", f"/{CONTEXT_DIRECTORY}")

@@ -1,15 +1,17 @@
 """Why a commit's CI failed."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import requests
 from github import Github, GithubException
 
+from felix.domain.errors import FelixError
 from felix.domain.review import FailedCheck
 from felix.domain.stops import StopSignal
 from felix.domain.text import shorten
 from felix.github.logs import excerpt_of
-from felix.github.session import Json, Pull, pages, session
+from felix.github.session import Json, Pull, pages, session, whole_query
 
 MOST_LOGS = 5
 LONGEST_SUMMARY = 6000
@@ -24,7 +26,7 @@ query($owner: String!, $name: String!, $commit: GitObjectID!, $after: String) {
       nodes {
         ... on CheckRun {
           name conclusion databaseId detailsUrl title summary text
-          checkSuite { app { slug } }
+          checkSuite { app { slug } workflowRun { event } }
           steps(first: 100) { nodes { name conclusion } }
         }
         ... on StatusContext { name: context state description targetUrl }
@@ -32,24 +34,67 @@ query($owner: String!, $name: String!, $commit: GitObjectID!, $after: String) {
     }
   } } } }
 }"""
+TIP = """query($owner: String!, $name: String!, $ref: String!) {
+  repository(owner: $owner, name: $name) { ref(qualifiedName: $ref) { target { oid } } } }"""
+# A workflow that an issue or a comment starts, as Felix's own is, is also listed under the branch's tip.
+ABOUT_THE_CODE = (None, "push", "schedule", "workflow_dispatch", "merge_group")
+
+
+@dataclass(frozen=True)
+class BranchChecks:
+    commit: str
+    failed: list[Json]
+    passed: set[str]
 
 
 def failed_checks(pull: Pull, commit: str, stop: StopSignal) -> list[FailedCheck]:
-    owner, _, name = pull.slug.partition("/")
-    variables = {"owner": owner, "name": name, "commit": commit}
     with session(pull.token, f"read the checks of pull request {pull.number}") as client:
-        nodes = pages(client, CONTEXTS, variables, "repository.object.statusCheckRollup.contexts")
-        failed = [node for node in nodes if (node.get("conclusion") or node.get("state")) in FAULTS]
-        # The jobs of one matrix mostly fail alike, so the first few logs will do.
+        failed = [node for node in _checks(client, pull.slug, commit) if _result(node) in FAULTS]
+    return explained(pull.token, pull.slug, failed, stop)
+
+
+def branch_checks(token: str, slug: str, branch: str) -> BranchChecks:
+    owner, _, name = slug.partition("/")
+    with session(token, f"read the checks of {branch}") as client:
+        found = whole_query(client, TIP, {"owner": owner, "name": name, "ref": f"refs/heads/{branch}"})
+        if not (ref := found["repository"]["ref"]):
+            raise FelixError(f"{slug} has no branch {branch}.")
+        nodes = [
+            node for node in _checks(client, slug, ref["target"]["oid"]) if _event(node) in ABOUT_THE_CODE
+        ]
+    failed = [node for node in nodes if _result(node) in FAULTS]
+    passed = {node["name"] for node in nodes if _result(node) == "SUCCESS"} - {
+        node["name"] for node in failed
+    }
+    return BranchChecks(ref["target"]["oid"], failed, passed)
+
+
+def explained(token: str, slug: str, failed: list[Json], stop: StopSignal) -> list[FailedCheck]:
+    """The jobs of one matrix mostly fail alike, so the first few logs will do."""
+    with session(token, "read the logs of failed checks") as client:
         return [
             FailedCheck(
                 name=node["name"],
                 step=_failed_step(node),
                 url=node.get("detailsUrl") or node.get("targetUrl"),
-                excerpt=_output(client, pull.slug, node, stop) if place < MOST_LOGS else "",
+                excerpt=_output(client, slug, node, stop) if place < MOST_LOGS else "",
             )
             for place, node in enumerate(failed)
         ]
+
+
+def _checks(client: Github, slug: str, commit: str) -> Iterator[Json]:
+    owner, _, name = slug.partition("/")
+    variables = {"owner": owner, "name": name, "commit": commit}
+    return pages(client, CONTEXTS, variables, "repository.object.statusCheckRollup.contexts")
+
+
+def _result(node: Json) -> str | None:
+    return node.get("conclusion") or node.get("state")
+
+
+def _event(node: Json) -> str | None:
+    return ((node.get("checkSuite") or {}).get("workflowRun") or {}).get("event")
 
 
 def _failed_step(node: Json) -> str | None:

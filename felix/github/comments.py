@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from github import Github, GithubException, UnknownObjectException
+from github import Github, GithubException
 
 from felix.domain.review import Comment, Origin
+from felix.github.access import has_write_access
 from felix.github.session import GitHubUnavailable, Json, Pull, pages, session
 
 # Felix and the reviewer may share an account, so a reply is known by this last line.
@@ -161,9 +162,7 @@ def _is_person(node: Json) -> bool:
 def _can_write(client: Github, slug: str, node: Json) -> bool:
     """`authorAssociation` will not do: a member may only read, and a private one shows as a contributor."""
     try:
-        return client.get_repo(slug).get_collaborator_permission(_login(node)) in ("admin", "write")
-    except UnknownObjectException:
-        return False
+        return has_write_access(client, slug, _login(node))
     except GithubException as error:
         # Only a token that can push may ask.
         if error.status == 403 and "rate limit" not in str(error.data):

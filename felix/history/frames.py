@@ -28,6 +28,7 @@ VIEWS = {
     "tool_calls": "event_id",
     "test_results": "event_id, test",
     "blocks": "blocked_at",
+    "races": "run_id",
     "comments": "written_at, comment_id",
 }
 _zones = functools.cache(zoneinfo.available_timezones)
@@ -129,11 +130,12 @@ tickets = _reader("tickets", "One row for each ticket, as it is now.")
 moves = _reader("moves", "One row each time that a card was made or changed its column.")
 runs = _reader("runs", "One row for each run: its outcome, its cost, and where its time went.")
 stages = _reader("stages", "One row for each visit to a stage.")
-turns = _reader("turns", "One row for each paid turn of an agent, with its model, cost and tokens.")
+turns = _reader("turns", "One row for each turn of an agent, with its model, cost and tokens.")
 events = _reader("events", "Every line of the runs' logs.")
 tool_calls = _reader("tool_calls", "One row for each read, search, edit and command of an agent.")
 test_results = _reader(
     "test_results", "Each result of a ticket's own tests, and of any that has failed in its run."
 )
 blocks = _reader("blocks", "One row each time that a run blocked.")
+races = _reader("races", "One row for each model in a race: whether it passed, and whether it won.")
 comments = _reader("comments", "Review comments, and Felix's replies.")

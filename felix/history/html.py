@@ -8,7 +8,7 @@ import jinja2
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from felix.domain.text import without_colour
+from felix.domain.text import spent, without_colour
 
 # HTML stays text. Images are off, because loading one would tell its host what the address holds.
 _MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable("image")
@@ -43,6 +43,7 @@ _environment = jinja2.Environment(
 _environment.filters |= {
     "cell": cell,
     "dollars": lambda amount: f"${amount or 0:,.2f}",
+    "spent": lambda amount, tokens: spent(amount or 0, tokens or 0),
     "duration": duration,
     "markdown": lambda text: Markup(_MARKDOWN.render(text)),
     "moment": lambda when: f"{when:%Y-%m-%d %H:%M}",

@@ -4,6 +4,7 @@ from datetime import date
 from typing import Any
 
 from felix.history.frames import sql
+from felix.history.questions.cost import WHOLE
 from felix.history.scope import Scope
 
 
@@ -11,8 +12,9 @@ def totals(scope: Scope) -> dict[str, Any]:
     return sql(
         f"""WITH {scope.tables}
             SELECT count() AS runs, count() FILTER (outcome = 'merged') AS merged, sum(cost_usd) AS spent,
-                   median(cost_usd) FILTER (outcome = 'merged') AS median_merged,
-                   spent / nullif(merged, 0) AS all_in,
+                   median(cost_usd) FILTER ({WHOLE}) AS median_merged,
+                   sum(unpriced_tokens)::BIGINT AS unpriced_tokens,
+                   if(sum(unpriced_tokens) = 0, spent / nullif(merged, 0), NULL) AS all_in,
                    median(epoch(published_at) - epoch(started_at)) AS seconds_to_publish
             FROM chosen""",
         **scope.parameters,

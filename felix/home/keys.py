@@ -12,9 +12,10 @@ from felix.domain.errors import FelixError
 from felix.domain.redaction import SHORTEST_SECRET
 from felix.home.paths import Home, write_private
 
-Service = Literal["anthropic", "github", "notify"]
+Service = Literal["anthropic", "openai", "github", "notify"]
 VARIABLES: dict[Service, str] = {
     "anthropic": "ANTHROPIC_API_KEY",
+    "openai": "OPENAI_API_KEY",
     "github": "GITHUB_TOKEN",
     "notify": "FELIX_NOTIFY",
 }

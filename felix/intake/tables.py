@@ -10,8 +10,8 @@ from itertools import islice
 from typing import Any
 
 from felix.domain.errors import FelixError
+from felix.domain.limits import LARGEST_UPLOAD_BYTES
 
-LARGEST_FILE_BYTES = 5_000_000
 MOST_ROWS = 5000
 ROWS_ABOVE_HEADER = 50
 SEPARATORS = ",;\t|"
@@ -28,7 +28,7 @@ HEADINGS = {
     "status": ("status category", "status", "state", "column"),
 }
 LISTS = {"tickets", "issues", "items", "tasks", "cards", "rows", "data"}
-csv.field_size_limit(LARGEST_FILE_BYTES)
+csv.field_size_limit(LARGEST_UPLOAD_BYTES)
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,8 @@ class Row:
 
 
 def read_rows(content: bytes) -> list[Row]:
-    if len(content) > LARGEST_FILE_BYTES:
-        raise FelixError(f"The file has {len(content):,} bytes, and the limit is {LARGEST_FILE_BYTES:,}.")
+    if len(content) > LARGEST_UPLOAD_BYTES:
+        raise FelixError(f"The file has {len(content):,} bytes, and the limit is {LARGEST_UPLOAD_BYTES:,}.")
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:

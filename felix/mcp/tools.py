@@ -24,7 +24,18 @@ LONGEST_EVENT = 1000
 POLL_SECONDS = 0.25
 CARD = (
     *("id", "project", "title", "column", "activity", "stage", "needs", "blocked_reason", "pause_reason"),
-    *("notice", "labels", "priority", "proof", "branch", "pr_url", "cost_usd", "revision", "cancelled"),
+    *(
+        "notice",
+        "labels",
+        "priority",
+        "proof",
+        "branch",
+        "pr_url",
+        "cost_usd",
+        "unpriced_tokens",
+        "revision",
+        "cancelled",
+    ),
 )
 DETAILS = (
     *("description", "criteria", "kind", "after", "taken_by", "worktree"),

@@ -5,12 +5,14 @@ import uuid
 from contextlib import suppress
 from dataclasses import asdict
 
-from felix.agents.claude.runtime import ClaudeRuntime
 from felix.agents.runtime import BudgetSpent, Workplace
+from felix.agents.runtimes import runtime_named
 from felix.client.connection import Connection, Duty
 from felix.domain.errors import FelixError
 from felix.domain.events import EventKind
+from felix.domain.models import Choice
 from felix.domain.settings import Settings
+from felix.domain.spending import Budget
 from felix.domain.stops import StopSignal
 from felix.home.keys import Keys
 from felix.home.paths import Home
@@ -34,9 +36,9 @@ def from_the_board(home: Home) -> tuple[Settings, list[dict[str, str]]]:
 class Agent:
     def __init__(self, logbook: Logbook, gate: Gatekeeper, settings: Settings, stop: StopSignal) -> None:
         self._logbook, self._cap_usd = logbook, settings.ticket_cap_usd
-        key = None if settings.use_cli_login else Keys(logbook.home).get("anthropic")
-        if not key and not settings.use_cli_login:
-            raise FelixError("There is no Anthropic API key. Add one with `felix keys set anthropic`.")
+        choice = Choice.of(settings.model)
+        # A repair needs the shell as the agent's only tool, which Codex and Aider are not given.
+        choice = choice if choice.runtime in ("claude", "ollama") else Choice("claude", None)
         scratch = Home.at(next(with_room(logbook.home), logbook.home.data))
         workplace = Workplace(
             worktree=scratch.data,
@@ -44,18 +46,20 @@ class Agent:
             shell=lambda command, limits: gate.for_agent(command, may_change=not limits.read_only),
             shell_description=SHELL,
             setup=None,
+            host=None,
             report_type=OpsReport,
             unreadable=(),
             frozen=(),
             redact=logbook.mask,
-            budget_usd=settings.ticket_cap_usd,
-            model=settings.model,
+            budget=Budget(settings.ticket_cap_usd, settings.ticket_cap_tokens, settings.prices),
+            model=choice.model,
             silence_seconds=settings.silence_seconds,
             log=logbook.log,
             stop=stop,
             has_guidance=lambda: False,
         )
-        self._conversation = ClaudeRuntime(scratch, key).open(str(uuid.uuid4()), workplace, None)
+        runtime = runtime_named(choice.runtime, scratch, Keys(logbook.home), settings)
+        self._conversation = runtime.open(str(uuid.uuid4()), workplace, None)
 
     def close(self) -> None:
         self._conversation.close()
@@ -65,10 +69,10 @@ class Agent:
         prompt = logbook.mask(render(stage, record=logbook.record, **variables))
         logbook.log(EventKind.PROMPT, prompt)
         turn = self._conversation.send(prompt, Limits(read_only=stage != "fix"))
-        logbook.record.cost_usd += turn.usage.cost_usd
+        logbook.record.cost_usd += turn.usage.cost_usd or 0
         logbook.log(
             EventKind.COST,
-            f"${turn.usage.cost_usd:.4f}",
+            str(turn.usage),
             seconds=round(time.monotonic() - began, 2),
             **asdict(turn.usage),
         )

@@ -5,13 +5,16 @@ import uuid
 from dataclasses import asdict
 from typing import NamedTuple
 
-from felix.agents.runtime import BudgetSpent, Conversation, Turn
+from felix.agents.runtime import BudgetSpent, Conversation, Runtime, Turn
 from felix.domain.events import EventKind
 from felix.domain.lessons import Lesson
+from felix.domain.models import Choice
 from felix.domain.reports import Report
+from felix.domain.spending import Budget
 from felix.domain.stops import Blocked, BlockKind
 from felix.domain.text import count
 from felix.pipeline.briefing import Message, write_message
+from felix.pipeline.choosing import check_choice, choice_for
 from felix.pipeline.job import Job
 from felix.pipeline.progress import Agent
 from felix.pipeline.workplace import workplace
@@ -20,7 +23,7 @@ from felix.sandbox.sandbox import Limits
 
 class _Open(NamedTuple):
     agent: Agent
-    model: str | None
+    choice: Choice
     conversation: Conversation
 
 
@@ -59,45 +62,45 @@ class Agents:
             raise Blocked(BlockKind.QUESTION, report.blocked.strip())
         return report
 
-    def _conversation(self, agent: Agent, budget_usd: float) -> Conversation:
-        job, model = self._job, self._model()
-        if self._open and self._open.agent is agent and self._open.model == model:
+    def _conversation(self, agent: Agent, budget: Budget) -> Conversation:
+        job, choice = self._job, choice_for(self._job, self._job.progress.stage)
+        if self._open and self._open.agent is agent and self._open.choice == choice:
             return self._open.conversation
         self.close()
-        if agent.conversation is None or not job.runtime().remembers(agent.conversation):
-            self._begin(agent)
+        check_choice(job, choice)
+        runtime = job.runtime(choice.runtime)
+        if agent.runtime != choice.runtime or not (
+            agent.conversation and runtime.remembers(agent.conversation)
+        ):
+            self._begin(agent, choice, runtime)
         assert agent.conversation is not None
-        conversation = job.runtime().open(
-            agent.conversation, workplace(job, budget_usd, model), agent.forked_from
+        conversation = runtime.open(
+            agent.conversation, workplace(job, budget, choice.model), agent.forked_from
         )
-        self._open = _Open(agent, model, conversation)
+        self._open = _Open(agent, choice, conversation)
         return conversation
 
-    def _model(self) -> str | None:
-        job = self._job
-        ticket, settings, stage = job.choices, job.settings, job.progress.stage
-        if settings.stronger_model and stage in ("implement", "revise") and job.progress.cycle > 1:
-            return settings.stronger_model
-        by_stage = {str(name): model for name, model in settings.stage_models.items()}
-        return ticket.stage_models.get(stage) or ticket.model or by_stage.get(stage) or settings.model
-
-    def _begin(self, agent: Agent) -> None:
+    def _begin(self, agent: Agent, choice: Choice, runtime: Runtime) -> None:
         job = self._job
         if agent.conversation and agent.briefed:
-            job.log(
-                EventKind.NOTE, "The agent's transcript is gone. A fresh agent starts from the context files."
+            agent.forked_from = None
+            why = (
+                "The agent's transcript is gone"
+                if agent.runtime == choice.runtime
+                else f"This stage is for {choice}"
             )
+            job.log(EventKind.NOTE, f"{why}. A fresh agent starts from the context files.")
         elif job.ticket.follows and agent is job.progress.worker:
             # A copy, so that a later revision of that ticket goes on from where it was.
-            earlier = job.desk.conversation_of(job.ticket.follows)
-            agent.forked_from = earlier if earlier and job.runtime().remembers(earlier) else None
+            earlier = job.desk.progress_of(job.ticket.follows).worker.conversation
+            agent.forked_from = earlier if earlier and runtime.remembers(earlier) else None
             told = (
                 "This goes on from"
                 if agent.forked_from
                 else "A fresh agent starts, as there is no transcript of"
             )
             job.log(EventKind.NOTE, f"{told} the conversation of #{job.ticket.follows}.")
-        agent.conversation, agent.briefed = str(uuid.uuid4()), False
+        agent.conversation, agent.runtime, agent.briefed = str(uuid.uuid4()), choice.runtime, False
         job.save()
 
     def _log_lessons(self, lessons: list[Lesson]) -> None:
@@ -113,11 +116,12 @@ class Agents:
 
     def _record(self, agent: Agent, turn: Turn, seconds: float, message: Message) -> None:
         job, progress = self._job, self._job.progress
-        stage, cost = progress.stage, turn.usage.cost_usd
-        if cost:
-            progress.cost_by_stage[stage] = progress.cost_by_stage.get(stage, 0) + cost
-        job.log(EventKind.COST, f"${cost:.4f}", seconds=round(seconds, 2), **asdict(turn.usage))
-        if cost or turn.report:
+        stage, usage = progress.stage, turn.usage
+        if usage.cost_usd:
+            progress.cost_by_stage[stage] = progress.cost_by_stage.get(stage, 0) + usage.cost_usd
+        progress.unpriced_tokens += usage.unpriced_tokens
+        job.log(EventKind.COST, str(usage), seconds=round(seconds, 2), **asdict(usage))
+        if usage.cost_usd or usage.tokens or turn.report:
             progress.asked = True
             message.note_told(agent)
         if turn.report:

@@ -1,6 +1,7 @@
 """One run's belongings, as every step receives them."""
 
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,10 +11,12 @@ from felix.agents.runtime import Runtime
 from felix.domain.errors import FelixError
 from felix.domain.events import Log
 from felix.domain.lessons import Lesson, Source, Taught
+from felix.domain.models import RuntimeName
 from felix.domain.projects import Project
 from felix.domain.redaction import Redactor
 from felix.domain.review import Comment
 from felix.domain.settings import Settings
+from felix.domain.spending import Budget
 from felix.domain.stops import Blocked, BlockKind, StopSignal
 from felix.domain.tickets import Ticket
 from felix.git.clone import Clone, Upstream, identity_of
@@ -53,7 +56,7 @@ class Desk(Protocol):
 
     def attachment(self, name: str) -> bytes: ...
 
-    def conversation_of(self, ticket_id: int) -> str | None: ...
+    def progress_of(self, ticket_id: int) -> Progress: ...
 
     def has_guidance(self) -> bool: ...
 
@@ -63,6 +66,16 @@ class Desk(Protocol):
 
     def answer_on_board(self, answer: Comment) -> None: ...
 
+    def together(self) -> AbstractContextManager[None]:
+        """What is stored within it is stored whole, or not at all."""
+        ...
+
+    def enter(self, models: list[str], checkpoint_for: Callable[[Ticket], Progress]) -> list[int]: ...
+
+    def field(self, entrants: list[int], replies: list[str], *, also_blocked: bool) -> None: ...
+
+    def dismiss_entrants(self, entrants: list[int], winner: int | None) -> None: ...
+
 
 @dataclass
 class Job:
@@ -71,8 +84,8 @@ class Job:
     project: Project
     progress: Progress
     settings: Settings
-    runtime: Callable[[], Runtime]
-    allowance: Callable[[], float]  # What the agent may spend next. Raises a Stop at a cap.
+    runtime: Callable[[RuntimeName], Runtime]  # Raises a FelixError if it is not ready.
+    allowance: Callable[[], Budget]  # What the agent may spend next. Raises a Stop at a cap.
     github_token: str | None
     confined: bool
     redact: Redactor
@@ -166,12 +179,9 @@ class Job:
         self.store_progress()
 
     def keep_trees(self) -> None:
-        if (work := self.progress.work) and self.worktree.exists():
-            tests = self.progress.tests
-            for tree in {work.tree, work.passed, tests.old_code, tests.locked_in, tests.before_writing}:
-                if tree and tree not in self.kept_trees:
-                    self.worktree.keep(f"checkpoints/{tree}", tree)
-                    self.kept_trees.add(tree)
+        for tree in self.progress.trees - self.kept_trees if self.worktree.exists() else ():
+            self.worktree.keep(f"checkpoints/{tree}", tree)
+            self.kept_trees.add(tree)
 
     def changed_paths(self, old: str, new: str) -> list[str]:
         return [change.path for change in self.clone.changes(old, new)]

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from felix.domain.columns import Kind
 from felix.domain.dependencies import Stack
+from felix.domain.models import RuntimeName
 from felix.domain.reports import CriterionTests, Finding, Report, Retired
 from felix.domain.stops import Blocked, BlockKind
 from felix.pipeline.gates import Gate
@@ -28,6 +29,7 @@ class Step(StrEnum):
     PLAN = "plan"
     WRITE_TESTS = "write-tests"
     PROVE_RED = "prove-red"
+    RACE = "race"
     GATHER = "gather"
     IMPLEMENT = "implement"
     REVISE = "revise"
@@ -101,6 +103,7 @@ class Tests(BaseModel):
 
 class Agent(BaseModel):
     conversation: str | None = None
+    runtime: RuntimeName = "claude"
     forked_from: str | None = None  # The conversation of the ticket before it in its chain.
     briefed: bool = False
     replies_told: int = 0
@@ -112,6 +115,23 @@ class Proposal(BaseModel):
     title: str
     description: str
     draft: bool
+
+
+class Race(BaseModel):
+    models: list[str]
+    start: str  # The tree that every entrant begins from.
+    revision: int  # Of the ticket's text.
+    entrants: list[int] = []
+    replies_told: int = 0
+    was_lost: bool = False  # By all, so that going on gives each another try.
+    counted_usd: float = 0
+    counted_tokens: int = 0
+    pick: int | None = None
+    outcome: str | None = None
+
+    @property
+    def terms(self) -> object:
+        return self.models, self.start, self.revision
 
 
 class Progress(BaseModel):
@@ -129,6 +149,10 @@ class Progress(BaseModel):
     may_collide: bool = False
     gates: dict[str, Gate] = {}  # By stage.
     stack: Stack | None = None
+    race: Race | None = None
+    is_entry: bool = False  # In another ticket's race.
+    learns: bool = True
+    seconds: float = 0  # In a slot.
 
     worker: Agent = Agent()
     reviewer: Agent = Agent()
@@ -160,6 +184,9 @@ class Progress(BaseModel):
 
     cost_by_stage: dict[str, float] = {}
     cap_counts_from: float = 0
+    unpriced_tokens: int = 0
+    token_cap_counts_from: int = 0
+    share_of_cap: float = 1
 
     @property
     def cost_usd(self) -> float:
@@ -176,8 +203,21 @@ class Progress(BaseModel):
         }.get(self.step, self.step).value
 
     @property
+    def trees(self) -> set[str]:
+        """Those that going on from here may need."""
+        tests, work = self.tests, self.work
+        named = (work and work.tree, work and work.passed, self.revision and self.revision.judged)
+        return {
+            tree
+            for tree in (*named, tests.old_code, tests.locked_in, tests.before_writing)
+            if isinstance(tree, str)
+        }
+
+    @property
     def after_review(self) -> Step:
-        return Step.LEARN if self.remarks else Step.PUBLISH
+        if self.is_entry:
+            return Step.FINISHED
+        return Step.LEARN if self.remarks and self.learns else Step.PUBLISH
 
     def block(self, kind: BlockKind, reason: str, *, resume_at: Step) -> NoReturn:
         self.go_to(resume_at)

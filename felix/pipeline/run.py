@@ -19,6 +19,7 @@ from felix.pipeline.steps.propose import propose
 from felix.pipeline.steps.prove_green import prove_green
 from felix.pipeline.steps.prove_red import prove_red
 from felix.pipeline.steps.publish import publish
+from felix.pipeline.steps.race import race, steer_race
 from felix.pipeline.steps.reply import reply
 from felix.pipeline.steps.review import review
 from felix.pipeline.steps.revise import revise
@@ -33,6 +34,7 @@ STEPS: dict[Step, Callable[[Job, Agents], Step]] = {
     Step.PLAN: plan,  # The same. Then it waits, if a running ticket is changing the same files.
     Step.WRITE_TESTS: write_tests,
     Step.PROVE_RED: prove_red,  # Not red: back to write-tests, once.
+    Step.RACE: race,  # If asked for. Each entrant runs the next three steps, and one goes on.
     Step.IMPLEMENT: implement,
     Step.PROVE_GREEN: prove_green,  # Not green: back to implement, three cycles in all.
     Step.REVIEW: review,  # A blocker: back to implement, twice.
@@ -61,6 +63,7 @@ def run_pipeline(job: Job, take_guidance: Callable[[], None]) -> None:
         while progress.step is not Step.FINISHED:
             job.stop.check()
             take_guidance()
+            steer_race(job)
             if progress.step in (Step.IMPLEMENT, Step.REVISE) and not progress.cycle_begun:
                 progress.cycle, progress.cycle_begun = progress.cycle + 1, True
             job.save()

@@ -59,6 +59,8 @@ def record_evidence(job: Job, trials: Sequence[Trial], verdict: Verdict, changed
         evidence.disclosures.append(
             f"A person changed these by hand, before the checks: {some(by_hand, 20)}."
         )
+    if job.progress.race and job.progress.race.outcome:
+        evidence.disclosures.append(job.progress.race.outcome)
     if not job.confined:
         evidence.disclosures.append("The checks ran without a sandbox.")
     job.progress.evidence = evidence

@@ -7,6 +7,8 @@ from pathlib import Path
 import jinja2
 from markdown_it import MarkdownIt
 
+from felix.domain.text import spent
+
 _MARKDOWN = MarkdownIt("commonmark").enable("table")
 _CODE = re.compile(r"(?<![`\\])(`+)(?!`).*?(?<!`)\1(?!`)", re.DOTALL)
 
@@ -65,6 +67,7 @@ def renderer(directory: Path) -> Callable[..., str]:
         "code": code,
         "inert": inert,
         "cell": cell,
+        "spent": spent,
         "one_line": one_line,
     }
     return lambda name, /, **variables: environment.get_template(f"{name}.md").render(variables).strip()

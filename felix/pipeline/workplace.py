@@ -6,6 +6,8 @@ from pathlib import Path
 
 from felix.agents.runtime import Workplace
 from felix.domain.reports import Report
+from felix.domain.spending import Budget
+from felix.pipeline.hosting import SandboxHost
 from felix.pipeline.job import Job
 from felix.pipeline.provision import place_of_copy
 from felix.pipeline.setup import run_setup
@@ -16,7 +18,7 @@ from felix.sandbox.sandbox import Limits
 SHELL = "Run a bash command at the worktree's root, in a sandbox with no network. Each call is a new shell."
 
 
-def workplace(job: Job, budget_usd: float, model: str | None) -> Workplace:
+def workplace(job: Job, budget: Budget, model: str | None) -> Workplace:
     return Workplace(
         worktree=job.places.worktree,
         system_prompt=render("system"),
@@ -24,10 +26,11 @@ def workplace(job: Job, budget_usd: float, model: str | None) -> Workplace:
         shell_description=SHELL,
         report_type=Report,
         setup=lambda: run_setup(job, by="agent"),
+        host=SandboxHost(job),
         unreadable=tuple(place_of_copy(Path(source)) for source in job.project.grants.copies),
         frozen=tuple(job.work.submodules),
         redact=job.redact,
-        budget_usd=budget_usd,
+        budget=budget,
         model=model,
         silence_seconds=job.settings.silence_seconds,
         log=job.log,

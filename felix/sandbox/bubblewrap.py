@@ -19,6 +19,7 @@ SYSTEM_SECRETS = tuple(
 # sandbox's first process out of the group that is killed, before --die-with-parent has come into force.
 ISOLATION = ("--unshare-all", "--die-with-parent", "--cap-drop", "ALL")
 TMP = Path("/tmp")
+BLANK = Path(__file__).with_name("blank.json")
 
 
 def problem() -> str | None:
@@ -64,10 +65,11 @@ def wrap(argv: list[str], access: Access) -> list[str]:
     mounts += [
         (path, ["--tmpfs", str(path)] if path.is_dir() else ["--ro-bind", "/dev/null", str(path)])
         for path in (*SYSTEM_SECRETS, *access.hidden)
-        if _under(path, (*SYSTEM, *readable)) and path.exists()
+        if _under(path, (*SYSTEM, *readable, *access.writable)) and path.exists()
     ]
     mounts += [(path, ["--bind", str(path), str(path)]) for path in access.writable]
     mounts += [(path, _ro(path)) for path in (*access.protected, *access.sockets)]
+    mounts += [(path, ["--ro-bind", str(BLANK), str(path)]) for path in access.blanked]
     mounts.append(
         (access.git_pointer, ["--ro-bind", str(access.private_git_pointer), str(access.git_pointer)])
     )

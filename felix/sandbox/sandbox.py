@@ -62,7 +62,7 @@ class Sandbox:
         inbound: Inbound | None = None,
     ) -> Completed:
         """Run a shell command and log it as it goes. Only `setup` has the network and may install hooks."""
-        access = self._access(self.places.worktree / directory, locked, setup=setup)
+        access = self.access(self.places.worktree / directory, locked, setup=setup)
         with ExitStack() as stack:
             if self.grants.serial_tests and not setup and not inbound:
                 stack.enter_context(taking_turns(("commands", self.places.project.root), self.stop))
@@ -95,7 +95,7 @@ class Sandbox:
         inbound: Inbound | None = None,
     ) -> Iterator[Launch]:
         """How to start a program in the sandbox. It must have ended before this does."""
-        access = access or self._access(self.places.worktree, (), setup=False)
+        access = access or self.access(self.places.worktree, ())
         env, descriptors = self._environment(access) | dict(env or {}), []
         if inbound:
             access, env = replace(access, listens=inbound.port), env | {"PORT": str(inbound.port)}
@@ -129,7 +129,7 @@ class Sandbox:
         finally:
             self.places.point_git_at(self.places.git)
 
-    def _access(self, cwd: Path, locked: Sequence[str], *, setup: bool) -> Access:
+    def access(self, cwd: Path, locked: Sequence[str], *, setup: bool = False) -> Access:
         places, network = self.places, setup or self.grants.network
         toolchains = toolchain_directories(search_path(), Path.home())
         readable = {*toolchains, *map(Path, self.grants.read), *(certificate_paths() if network else ())}

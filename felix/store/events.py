@@ -18,8 +18,21 @@ class Events:
             self._database.insert("events", events)
             self._database.event_writes += outdates_facts
 
+    def replace(self, ticket_id: int, run_id: int, events: Sequence[Row]) -> None:
+        """All of a run's events. They get new ids, above every other."""
+        with self._database.lock:
+            last = self.last_id()
+            own = {"ticket_id": ticket_id, "run_id": run_id}
+            self._database.insert(
+                "events", [{**each, **own, "id": id} for id, each in enumerate(events, last + 1)]
+            )
+            self._database.execute("DELETE FROM events WHERE run_id = ? AND id <= ?", run_id, last)
+            self._database.event_writes += 1
+
     def cost_since(self, moment: float) -> float:
-        sql = """SELECT sum((data ->> 'cost_usd')::DOUBLE) FROM events WHERE "at" >= ? AND kind = 'cost'"""
+        """What this board has spent, without the runs that it only has records of."""
+        sql = """SELECT sum((data ->> 'cost_usd')::DOUBLE) FROM events
+                 WHERE "at" >= ? AND kind = 'cost' AND (data -> 'imported') IS NULL"""
         return float(self._database.value(sql, moment) or 0)
 
     def after(self, ticket_id: int, event_id: int, limit: int, only: EventFilter) -> list[Row]:

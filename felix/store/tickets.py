@@ -13,7 +13,7 @@ CARD_FIELDS = (
     *("paused_until", "pause_reason", "run_id", "stage", "cycle", "blocked_reason", "branch"),
     *("pr_url", "proof", "cost_usd", "review", "revising", "notice"),
     *("blocked_kind", "purpose", "parent", "spec", "plan", "after", "chain", "follows", "model", "waits_for"),
-    *("labels", "priority", "shelf", "needs", "taken_by", "dev_url"),
+    *("labels", "priority", "shelf", "needs", "taken_by", "dev_url", "unpriced_tokens", "entry"),
 )
 CARD_COLUMNS = ", ".join(f"tickets.{name}" for name in CARD_FIELDS)
 TEXT = "lower(array_to_string([id::TEXT, title, description] || criteria::TEXT[] || labels::TEXT[], ' '))"
@@ -148,6 +148,11 @@ class Tickets:
 
     def with_worktree(self) -> list[Ticket]:
         return self._where("worktree IS NOT NULL")
+
+    def entrants_at_work(self, parent: int) -> list[Ticket]:
+        return self._where(
+            "entry IS NOT NULL AND parent = ? AND coalesce(worktree, activity) IS NOT NULL", parent
+        )
 
     def left_over(self) -> list[Ticket]:
         """Those that name a run or a server which ended with the last process."""

@@ -15,6 +15,7 @@ TOKEN = "stand-in-token-that-can-push"
 class Token:
     scopes: str | None = "repo"  # None: a fine-grained token.
     can_push: bool = True
+    is_app: bool = False  # As a job's own is: it has no account, and is told of no permissions.
     only_to: str = ""  # An owner, or any.
 
     def may_push(self, slug):
@@ -34,6 +35,7 @@ class GitHub:
         self.permissions = {VIEWER: "admin", "rita": "write", "reader": "read"}
         self.issues = {}  # By number: title, body, labels and state.
         self.logs = {}  # By job.
+        self.checks = {}  # By commit, for those that are on no pull request.
         self.hides_checks = False
         self.requests = []  # Their names.
         self.points = 0
@@ -80,10 +82,12 @@ class GitHub:
         return True
 
     def get_user(self, token):
+        if token.is_app:
+            return 403, {"message": "Resource not accessible by integration"}
         return 200, {"login": "octo", "user_view_type": "private"}
 
     def get_repo(self, token, slug):
-        permissions = {"admin": False, "pull": True, "push": token.may_push(slug)}
+        permissions = {"admin": False, "pull": True, "push": token.may_push(slug) and not token.is_app}
         shown = {"full_name": slug, "url": f"{self.url}/repos/{slug}", "permissions": permissions}
         parent = self.forks.get(slug)
         return 200, shown | ({"fork": True, "parent": {"full_name": parent}} if parent else {})

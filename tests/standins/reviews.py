@@ -57,19 +57,7 @@ class Discussion:
 
     def finish_job(self, conclusion, log="", name="test (3.12)", step="Run the tests"):
         """A job of GitHub Actions ends, on the branch's tip."""
-        job = next(_numbers)
-        self.github.logs[job] = log
-        steps = [{"name": "Set up job", "conclusion": "SUCCESS"}, {"name": step, "conclusion": conclusion}]
-        self.checks.setdefault(self.head, []).append(
-            {
-                "__typename": "CheckRun",
-                "name": name,
-                "conclusion": conclusion,
-                "databaseId": job,
-                "checkSuite": {"app": {"slug": "github-actions"}},
-                "steps": connection(steps),
-            }
-        )
+        self.checks.setdefault(self.head, []).append(finished_job(self.github, conclusion, log, name, step))
 
     def set_status(self, state, description=None):
         status = {
@@ -161,6 +149,20 @@ class Discussion:
         }
 
 
+def finished_job(github, conclusion, log="", name="test (3.12)", step="Run the tests", event="push"):
+    job = next(_numbers)
+    github.logs[job] = log
+    steps = [{"name": "Set up job", "conclusion": "SUCCESS"}, {"name": step, "conclusion": conclusion}]
+    return {
+        "__typename": "CheckRun",
+        "name": name,
+        "conclusion": conclusion,
+        "databaseId": job,
+        "checkSuite": {"app": {"slug": "github-actions"}, "workflowRun": {"event": event}},
+        "steps": connection(steps),
+    }
+
+
 def graph(github):
     """The root of every query."""
 
@@ -176,8 +178,13 @@ def graph(github):
             return own[number].node()
 
         def commit(_info, oid):
-            rollups = (talk.rollup(oid) for talk in own.values())
+            on_branch = oid in github.checks and {"contexts": connection(github.checks[oid])}
+            rollups = (on_branch, *(talk.rollup(oid) for talk in own.values()))
             return {"__typename": "Commit", "statusCheckRollup": next(filter(None, rollups), None)}
+
+        def ref(_info, qualifiedName):
+            tip = github.tip(slug, qualifiedName.removeprefix("refs/heads/"))
+            return tip and {"target": {"__typename": "Commit", "oid": tip}}
 
         def issue(_info, number):
             if number not in github.issues:
@@ -198,6 +205,7 @@ def graph(github):
             "viewerDefaultMergeMethod": "SQUASH",
             "pullRequest": pull_request,
             "object": commit,
+            "ref": ref,
         }
 
     def node(_info, id):

@@ -60,3 +60,10 @@ def feature(name, code="", also=()):
 
 def proposed(title, *after, **fields):
     return {"title": title, "criteria": [f"{title} can be imported"], "after": list(after), **fields}
+
+
+def racing(world, implement, *, start=True, **fields):
+    """A ticket that races the models, each with its own turns at implement."""
+    for model, turns in implement.items():
+        world.model.scripts[f"Fix add, by {model.rpartition(':')[2]}"] = {"implement": turns}
+    return (world.start if start else world.ticket)(race=list(implement), **fields)

@@ -15,10 +15,11 @@ from pathlib import Path
 import psutil
 
 from felix.client.connection import Connection, Duty
-from felix.demo.model import KEY, ScriptedModel
+from felix.demo.model import KEY
 from felix.domain.text import without_colour
 from felix.home.paths import Home
 from tests.standins.github import TOKEN, GitHub
+from tests.standins.models import EveryModel
 from tests.support.stories import CALC, PYTEST, story
 
 PROJECT_ROOT = Path(__file__).parents[2]
@@ -75,7 +76,7 @@ class World(ExitStack):
         self.user_home = root / "user"
         self.user_home.mkdir()
         self.home = Home.at(self.user_home / "felix")
-        self.model = self.enter_context(closing(ScriptedModel()))
+        self.model = self.enter_context(closing(EveryModel()))
         self.github = self.enter_context(closing(GitHub(root / "github")))
         self.environment = {
             "PATH": SEARCH_PATH,
@@ -85,6 +86,8 @@ class World(ExitStack):
             "FELIX_HOME": str(self.home.data),
             "ANTHROPIC_BASE_URL": self.model.url,
             "ANTHROPIC_API_KEY": KEY,
+            "OPENAI_BASE_URL": NOWHERE,
+            "OLLAMA_HOST": NOWHERE,
             "GITHUB_API_URL": self.github.url,
             "GITHUB_TOKEN": TOKEN,
             "FELIX_SPARE_DIRS": str(root),

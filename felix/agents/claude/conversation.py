@@ -2,7 +2,9 @@
 
 import time
 from collections import deque
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from typing import Any
 
 import anyio
 from anyio.from_thread import start_blocking_portal
@@ -18,19 +20,29 @@ from claude_agent_sdk import (
 )
 from pydantic import ValidationError
 
-from felix.agents.claude.failures import stop_for_failure, stop_for_retry, usage_limit
 from felix.agents.claude.narration import Narrator
 from felix.agents.claude.tools import with_tools
-from felix.agents.runtime import BudgetSpent, Turn, Usage, Workplace
+from felix.agents.failures import RETRIES_IN_PLACE, Provider, no_report, stop_for_failure, usage_limit
+from felix.agents.runtime import BudgetSpent, Turn, Workplace
 from felix.domain.events import EventKind
-from felix.domain.stops import Blocked, BlockKind, Guided, Interrupted, Paused, Stop
+from felix.domain.spending import Usage
+from felix.domain.stops import Blocked, BlockKind, Interrupted, Stop
 from felix.sandbox.sandbox import Limits
 
 INTERRUPT_GRACE_SECONDS = 1.5
+LONGEST_WAIT_IN_PLACE_SECONDS = 10
 
 
 class ClaudeConversation:
-    def __init__(self, options: ClaudeAgentOptions, workplace: Workplace, counted_usd: float) -> None:
+    def __init__(
+        self,
+        options: ClaudeAgentOptions,
+        workplace: Workplace,
+        counted_usd: float,
+        provider: Provider = "Anthropic",
+        billed: Callable[[Usage], Usage] = lambda usage: usage,
+    ) -> None:
+        self._provider, self._billed = provider, billed
         self._workplace = workplace
         self._narrator = Narrator(workplace.log, workplace.worktree)
         self._counted_usd = counted_usd
@@ -59,8 +71,8 @@ class ClaudeConversation:
         self._limits, self._early_stop, self._heard_at = limits, None, time.monotonic()
         self._narrator.begin_turn()
         result = self._portal.call(self._converse, prompt)
-        usage = self._usage(result) if isinstance(result, ResultMessage) else Usage()
-        stop = self._early_stop or _failure(result)
+        usage = self._billed(self._usage(result)) if isinstance(result, ResultMessage) else Usage()
+        stop = self._early_stop or _failure(self._provider, result)
         # A report that arrived with a stop, or with the last cent, is paid for all the same.
         with suppress(ValidationError):
             return Turn(self._workplace.report_type.model_validate(self._narrator.report), usage, stop)
@@ -90,7 +102,7 @@ class ClaudeConversation:
                 case UserMessage() if not self._early_stop:
                     self._narrator.results(message)
                 case SystemMessage(subtype="api_retry", data=retry):
-                    self._early_stop = self._early_stop or stop_for_retry(retry)
+                    self._early_stop = self._early_stop or _stop_for_retry(self._provider, retry)
                     if not self._early_stop:
                         failure = retry.get("error_status") or "no connection"
                         self._workplace.log(
@@ -104,16 +116,10 @@ class ClaudeConversation:
     async def _interrupt_when_stopped(self, turn: anyio.CancelScope) -> None:
         """An interrupted turn still ends with a result, which says what it cost."""
         while not self._early_stop:
-            if self._workplace.stop.is_set():
-                self._early_stop = Interrupted()
-            elif self._narrator.awaits_command:
+            if self._narrator.awaits_command and not self._workplace.stop.is_set():
                 self._heard_at = time.monotonic()
-            elif self._workplace.has_guidance():
-                self._early_stop = Guided()
-            elif time.monotonic() - self._heard_at > (seconds := self._workplace.silence_seconds):
-                self._early_stop = Paused(
-                    f"The agent was silent for {seconds:g} s.", whole_queue=False, patience=3
-                )
+            else:
+                self._early_stop = self._workplace.why_interrupt(self._heard_at)
             if not self._early_stop:
                 await anyio.sleep(0.05)
         turn.deadline = anyio.current_time() + INTERRUPT_GRACE_SECONDS
@@ -142,7 +148,7 @@ class ClaudeConversation:
         return Blocked(BlockKind.INTERNAL, "\n".join([f"The Claude CLI stopped: {cause}", *self._stderr]))
 
 
-def _failure(result: ResultMessage | Stop) -> Stop | None:
+def _failure(provider: Provider, result: ResultMessage | Stop) -> Stop | None:
     if isinstance(result, Stop):
         return result
     if result.structured_output is not None and not result.is_error:
@@ -151,5 +157,15 @@ def _failure(result: ResultMessage | Stop) -> Stop | None:
         return BudgetSpent()
     said = result.result or " ".join(result.errors or []) or result.subtype
     if result.is_error and result.subtype == "success":
-        return stop_for_failure(result.api_error_status, said)
-    return Blocked(BlockKind.QUESTION, f"The agent ended its turn without a report. Its last words: {said}")
+        return stop_for_failure(provider, result.api_error_status, said)
+    return no_report(said)
+
+
+def _stop_for_retry(provider: Provider, retry: dict[str, Any]) -> Stop | None:
+    """The CLI is about to retry. That is pointless for a wrong key, and a long wait would hold a slot."""
+    status, seconds = retry.get("error_status"), retry.get("retry_delay_ms", 0) / 1000
+    if status == 401 or seconds > LONGEST_WAIT_IN_PLACE_SECONDS:
+        return stop_for_failure(provider, status, "connection failed", seconds)
+    if retry.get("attempt", 1) > RETRIES_IN_PLACE:
+        return stop_for_failure(provider, status, "connection failed")
+    return None

@@ -12,10 +12,9 @@ from claude_agent_sdk import (
     UserMessage,
 )
 
+from felix.agents.narration import log_edit
 from felix.domain.events import EventKind, Log
 from felix.domain.text import shorten
-
-LONGEST_PATCH = 100_000
 
 
 class Narrator:
@@ -65,10 +64,7 @@ class Narrator:
         elif call.name in ("Glob", "Grep"):
             self._log(EventKind.SEARCH, str(call.input.get("pattern", "")), tool=call.name, path=path)
         elif call.name in ("Write", "Edit"):
-            lines = _patch(call, result)
-            added, removed = (sum(line.startswith(sign) for line in lines) for sign in "+-")
-            patch = shorten("\n".join(lines), LONGEST_PATCH)
-            self._log(EventKind.EDIT, path, tool=call.name, patch=patch, added=added, removed=removed)
+            log_edit(self._log, path, _patch(call, result), tool=call.name)
 
 
 def _patch(call: ToolUseBlock, result: Any) -> list[str]:

@@ -9,8 +9,8 @@ import claude_agent_sdk
 from claude_agent_sdk import ClaudeAgentOptions
 
 from felix.agents.claude.conversation import ClaudeConversation
-from felix.agents.claude.failures import RETRIES_IN_PLACE
-from felix.agents.runtime import Workplace
+from felix.agents.failures import RETRIES_IN_PLACE
+from felix.agents.runtime import LAUNCH, Offer, Workplace
 from felix.domain.errors import FelixError
 from felix.home.paths import Home, write_private
 from felix.sandbox.environment import CERTIFICATES, PROXIES, inherited
@@ -24,10 +24,20 @@ class ClaudeRuntime:
     """With no key, the CLI runs as its user would run it, and finds their sign-in by itself."""
 
     def __init__(self, home: Home, key: str | None) -> None:
+        self._home = home
         self._directory = home.file("claude")
         self._key = key
         own = os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude"
         self._transcripts = (self._directory if key else Path(own)) / "projects"
+
+    def offers(self) -> list[Offer]:
+        from felix.agents.anthropic_key import check_key
+        from felix.agents.claude.account import signed_in_models
+
+        return [Offer(name) for name in (check_key(self._key) if self._key else signed_in_models(self._home))]
+
+    def check(self, model: str | None) -> None:
+        pass
 
     def remembers(self, conversation_id: str) -> bool:
         return self._transcript(conversation_id) is not None
@@ -41,7 +51,7 @@ class ClaudeRuntime:
             env=self.environment(),
             cwd=workplace.worktree,
             model=workplace.model,
-            system_prompt=workplace.system_prompt,
+            system_prompt=f"{workplace.system_prompt}\n\nGive each report by calling StructuredOutput.",
             resume=resumed if transcript else None,
             fork_session=is_new and transcript is not None,
             session_id=conversation_id if is_new else None,
@@ -51,12 +61,17 @@ class ClaudeRuntime:
             # Otherwise `@/etc/passwd` in a ticket would attach that file.
             verbatim_prompts=True,
             extra_args={"thinking-display": "summarized"},
-            max_budget_usd=workplace.budget_usd,
+            max_budget_usd=workplace.budget.usd,
             # Only as a sign of life while a long answer is written.
             include_partial_messages=True,
             max_buffer_size=LARGEST_MESSAGE_BYTES,
         )
-        return ClaudeConversation(options, workplace, _saved_cost(transcript) if transcript else 0)
+        return self._converse(options, workplace, _saved_cost(transcript) if transcript else 0)
+
+    def _converse(
+        self, options: ClaudeAgentOptions, workplace: Workplace, counted_usd: float
+    ) -> ClaudeConversation:
+        return ClaudeConversation(options, workplace, counted_usd)
 
     def _transcript(self, conversation_id: str) -> Path | None:
         """One that a crash left without an answer in it cannot be resumed."""
@@ -92,7 +107,7 @@ class ClaudeRuntime:
             raise FelixError("This platform's claude-agent-sdk holds no Claude CLI, and none is on PATH.")
         self._directory.mkdir(exist_ok=True)
         launcher = self._directory / "launch"
-        command = shlex.join([sys.executable, "-I", "-S", str(Path(__file__).with_name("launch.py")), cli])
+        command = shlex.join([sys.executable, "-I", "-S", str(LAUNCH), cli])
         script = f'#!/bin/sh\nexec {command} "$@"\n'
         if not launcher.exists() or launcher.read_text() != script:
             write_private(launcher, script, mode=0o700)

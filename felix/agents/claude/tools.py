@@ -8,27 +8,13 @@ import anyio
 from anyio import to_thread
 from claude_agent_sdk import ClaudeAgentOptions, HookMatcher, create_sdk_mcp_server, tool
 from claude_agent_sdk.types import HookContext, HookInput, HookJSONOutput
-from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from felix.agents.guard import READERS, WRITERS, why_refused
+from felix.agents.reporting import SETUP, LeanSchema, as_result
 from felix.agents.runtime import Workplace
 from felix.domain.stops import Interrupted
-from felix.domain.text import shorten
 from felix.sandbox.process import Completed
 from felix.sandbox.sandbox import Limits
-
-SHOWN_CHARACTERS = 20_000
-SETUP = "Run the project's setup again, with the network. Call it after changing a dependency manifest."
-
-
-class _LeanSchema(GenerateJsonSchema):
-    """Titles and defaults would be paid for in every request."""
-
-    def field_title_should_be_set(self, schema: Any) -> bool:
-        return False
-
-    def default_schema(self, schema: Any) -> JsonSchemaValue:
-        return self.generate_inner(schema["schema"])
 
 
 def with_tools(
@@ -78,7 +64,7 @@ def with_tools(
         },
         output_format={
             "type": "json_schema",
-            "schema": workplace.report_type.model_json_schema(schema_generator=_LeanSchema),
+            "schema": workplace.report_type.model_json_schema(schema_generator=LeanSchema),
         },
     )
 
@@ -92,7 +78,4 @@ async def _result(
         # An answer that came before the interrupt would start another paid request.
         await interrupted.wait()
         return {"content": [{"type": "text", "text": "The run was stopped."}], "is_error": True}
-    text = shorten(workplace.redact(completed.output), SHOWN_CHARACTERS)
-    if not completed.ok:
-        text += f"\n[The command {completed.ending}.]"
-    return {"content": [{"type": "text", "text": text or "[No output.]"}]}
+    return {"content": [{"type": "text", "text": as_result(completed, workplace.redact)}]}

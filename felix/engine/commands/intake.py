@@ -9,15 +9,13 @@ from pydantic import Base64Bytes, Field
 
 from felix.domain.columns import Column
 from felix.domain.errors import FelixError
-from felix.domain.tickets import Activity, Ticket, TicketId
+from felix.domain.limits import LARGEST_UPLOAD_BYTES
+from felix.domain.tickets import MOST_ATTACHMENTS, Activity, Ticket, TicketId
 from felix.engine.engine import Engine
 from felix.engine.steering import redraft_if_gated
 
 if TYPE_CHECKING:
     from felix.intake.files import Batch
-
-LARGEST_ATTACHMENT_BYTES = 5_000_000
-MOST_ATTACHMENTS = 20
 
 
 def import_file(
@@ -37,37 +35,23 @@ def import_issues(
     dry_run: bool = False,
 ) -> dict[str, Any]:
     """By number, and the open ones with a label. Each one's pull request closes it."""
-    from felix.domain.proposals import checked
+    from felix.engine.ci.issues import github_access, ticket_for
     from felix.github.issues import read_issues
-    from felix.intake.checklists import open_tasks
     from felix.intake.files import Batch
 
-    found, token = engine.store.projects.get(project), engine.keys.get("github")
-    if not found.github or not token:
-        raise FelixError(
-            f"{found.name} is not on GitHub." if not found.github else "Reading issues needs a GitHub token."
-        )
+    token, slug = github_access(engine, found := engine.store.projects.get(project))
     if not numbers and not label:
         raise FelixError("Give the issues' numbers, or a label.")
-    tickets = [
-        checked(
-            f"Issue {each.number}",
-            title=" ".join(each.title.split()),
-            description=f"{each.body.strip()}\n\n{each.url}".replace("\r\n", "\n").strip(),
-            criteria=open_tasks(each.body),
-            source=f"issue:{each.number}",
-        )
-        for each in read_issues(token, found.github, numbers or [], label)
-    ]
+    tickets = [ticket_for(each) for each in read_issues(token, slug, numbers or [], label)]
     notes = [] if tickets else [f"No open issue has the label {label!r}."]
     return _import(engine, found.name, Batch(tickets, notes=notes), dry_run=dry_run)
 
 
 def attach_file(engine: Engine, id: TicketId, name: str, content: Base64Bytes) -> Ticket:
     """The content is in base64. A name that is taken gets a number."""
-    if not 0 < len(content) <= LARGEST_ATTACHMENT_BYTES:
+    if not 0 < len(content) <= LARGEST_UPLOAD_BYTES:
         raise FelixError(
-            f"{name} has {len(content):,} bytes. An attachment has from 1 to {LARGEST_ATTACHMENT_BYTES:,}."
+            f"{name} has {len(content):,} bytes. An attachment has from 1 to {LARGEST_UPLOAD_BYTES:,}."
         )
     masked = engine.redact(content.decode(errors="surrogateescape"))
     if engine.redact.finds(masked.replace("\0", "")):  # As in UTF-16.

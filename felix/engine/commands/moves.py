@@ -151,6 +151,8 @@ def publish_draft(engine: Engine, id: TicketId) -> Ticket:
                 raise FelixError(
                     "Only a blocked ticket on which the agent has worked can be published as a draft."
                 )
+            if progress.step is Step.RACE:
+                raise FelixError("The work is with the race's entrants. Pick one of them first.")
             if progress.revision:
                 raise FelixError(
                     "A revision is pushed only once it has passed. Finish this revision, or drop it."

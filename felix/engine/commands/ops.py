@@ -1,12 +1,13 @@
 """An ops run happens in the user's terminal. The board keeps a copy, as a ticket that no column shows."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import BaseModel, Field
 
 from felix.domain.columns import Column, Kind
 from felix.domain.errors import FelixError
-from felix.domain.events import EventFilter, EventKind
+from felix.domain.events import EventFilter
+from felix.domain.run_records import PastEvent
 from felix.domain.runs import RunStatus
 from felix.domain.tickets import MAX_TITLE, Purpose, Ticket
 from felix.engine.engine import Engine
@@ -25,16 +26,8 @@ class OpsRun(BaseModel):
     ended_at: float | None
 
 
-class OpsEvent(BaseModel):
-    at: float
-    stage: str | None
-    kind: EventKind
-    text: str
-    data: dict[str, Any]
-
-
 def record_ops_run(
-    engine: Engine, run: OpsRun, first: Annotated[int, Field(ge=0)], events: list[OpsEvent]
+    engine: Engine, run: OpsRun, first: Annotated[int, Field(ge=0)], events: list[PastEvent]
 ) -> None:
     """`first` is the number of these events' first within the run, so that none is stored twice."""
     store, source = engine.store, f"ops:{run.id}"
@@ -64,5 +57,5 @@ def record_ops_run(
         if first > (known := store.events.count(ticket_id, EventFilter())):
             raise FelixError(f"Only {known} of that run's events are stored, so the next must be that one.")
         for event in events[known - first :]:
-            engine.journal.add_past(ticket, **dict(event))
+            engine.journal.add_past(ticket, event.at, event.stage, event.kind, event.text, event.data)
         engine.journal.flush()

@@ -83,6 +83,8 @@ def approve_ticket(
     added: list[Ticket] = []
     with at_rest(engine, id), editing_run(engine, id) as (ticket, progress):
         gate = progress.gates.get(progress.stage)
+        if progress.stage == "race":
+            raise FelixError(f"Ticket {id} holds a race. Pick its winner: felix ticket race {id}")
         if ticket.activity is not Activity.APPROVAL or gate is None:
             raise FelixError(f"Ticket {id} is not waiting for approval.")
         if version not in (None, len(gate.versions)):

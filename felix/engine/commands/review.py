@@ -44,6 +44,7 @@ def check_pulls(engine: Engine) -> list[Ticket]:
 
     watched = engine.store.tickets.under_review()
     look(engine)
+    engine.watcher.look_at_branches()
     return [engine.store.tickets.get(ticket.id) for ticket in watched]
 
 

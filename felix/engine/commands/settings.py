@@ -1,4 +1,4 @@
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import AfterValidator
 
@@ -10,6 +10,9 @@ from felix.engine.commands.moves import end_pause
 from felix.engine.engine import Engine
 from felix.engine.notifying import send
 from felix.home.keys import VARIABLES, Service
+
+if TYPE_CHECKING:
+    from felix.agents.readiness import Readiness
 
 
 def _key(text: str) -> str:
@@ -47,6 +50,10 @@ def set_key(engine: Engine, service: Service, key: Annotated[str, AfterValidator
         from felix.agents.anthropic_key import check_key
 
         check_key(key)
+    elif service == "openai":
+        from felix.agents.providers import openai_models
+
+        openai_models(key)
     elif service == "notify":
         send(key, "Felix", "Felix will write here when a ticket needs you.")
         engine.notifier.problem = None
@@ -64,16 +71,27 @@ def forget_key(engine: Engine, service: Service) -> dict[str, Any]:
     return publish_status(engine)
 
 
+def list_runtimes(engine: Engine) -> list["Readiness"]:
+    """Whether each runtime is ready, and its models. Those that are chosen anywhere are tried as well."""
+    from felix.agents.readiness import survey
+
+    settings = engine.store.settings()
+    chosen = [settings.model or "claude", settings.stronger_model, *settings.stage_models.values()]
+    for project in engine.store.projects.all():
+        chosen += [project.policy.model, *project.policy.stage_models.values()]
+    return survey(engine.home, engine.keys, settings, list(filter(None, chosen)))
+
+
 def list_models(engine: Engine) -> list[str]:
-    from felix.agents.anthropic_key import check_key
+    """Of every runtime that is ready. A runtime's name alone stands for its default model."""
+    from felix.agents.readiness import survey
 
-    if engine.store.settings().use_cli_login:
-        from felix.agents.claude.account import signed_in_models
-
-        return signed_in_models(engine.home)
-    if not (key := engine.keys.get("anthropic")):
-        raise FelixError("There is no Anthropic API key.")
-    return check_key(key)
+    found = survey(engine.home, engine.keys, engine.store.settings(), chosen=[])
+    ready = [each for each in found if not each.problem]
+    names = [offer.model for each in ready for offer in each.models if not offer.problem]
+    if not (names := names + [each.name for each in ready if each.name in ("codex", "aider")]):
+        raise FelixError(found[0].problem or "The account has no models.")
+    return names
 
 
 def edit_settings(engine: Engine, changes: Settings) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from felix.engine.acting import Act, current_act
 from felix.engine.commands import (
     backups,
     by_hand,
+    ci,
     demo,
     history,
     intake,
@@ -27,6 +28,7 @@ from felix.engine.commands import (
     people,
     planning,
     projects,
+    races,
     review,
     settings,
     tickets,
@@ -42,10 +44,10 @@ _BY_ROLE: dict[Role, tuple[Handler, ...]] = {
     Role.VIEWER: (
         *(tickets.list_tickets, tickets.show_ticket, tickets.show_run, intake.show_attachment),
         *(organising.search_tickets, organising.list_deeds, history.show_timeline, history.make_report),
-        *(review.show_diff, review.show_file_diff, review.list_comments),
+        *(review.show_diff, review.show_file_diff, review.list_comments, races.show_race),
         *(lessons.list_lessons, lessons.export_lessons, projects.list_projects, projects.show_project),
         *(watching.snapshot, watching.watch, watching.events, watching.count_events),
-        *(settings.status, people.show_me),
+        *(settings.status, people.show_me, ci.export_run),
     ),
     Role.MEMBER: (
         *(tickets.add_ticket, tickets.edit_ticket, tickets.choose_for_ticket),
@@ -57,11 +59,11 @@ _BY_ROLE: dict[Role, tuple[Handler, ...]] = {
         *(review.pull_proposal, review.open_pull, review.add_comment, review.decide_comment),
         *(lessons.add_lesson, lessons.edit_lesson, lessons.delete_lesson),
         *(planning.approve_ticket, planning.add_goal, planning.suggest_tickets),
-        *(planning.set_dependencies, planning.set_chain, planning.start_tickets),
+        *(planning.set_dependencies, planning.set_chain, planning.start_tickets, races.pick_winner),
         *(intake.import_file, intake.import_issues, intake.attach_file, intake.detach_file),
         *(by_hand.take_over, by_hand.hand_back, by_hand.start_dev_server, by_hand.stop_dev_server),
         *(by_hand.open_terminal, by_hand.read_terminal, by_hand.write_terminal),
-        *(projects.list_commands, projects.try_project, settings.list_models),
+        *(projects.list_commands, projects.try_project, settings.list_models, settings.list_runtimes),
     ),
     Role.ADMIN: (
         *(projects.add_project, projects.edit_project, projects.remove_project),
@@ -69,6 +71,7 @@ _BY_ROLE: dict[Role, tuple[Handler, ...]] = {
         *(people.list_people, people.add_person, people.set_role, people.revoke_person),
         *(history.query_history, history.take_result, by_hand.open_unsandboxed_terminal),
         *(backups.backup, backups.restore, demo.start_demo, ops.record_ops_run),
+        *(ci.take_issue, ci.take_pull, ci.leave_checkpoint, ci.import_run),
     ),
 }
 _UNDOABLE: set[Handler] = {
@@ -86,6 +89,7 @@ _DEEDS: dict[Handler, str] = {
     moves.publish_draft: "asked for a draft",
     moves.guide_ticket: "guided its agent",
     planning.approve_ticket: "approved it",
+    races.pick_winner: "picked the winner of its race",
     review.revise_ticket: "asked for a revision",
     review.drop_revision: "dropped its revision",
     review.open_pull: "opened its pull request",

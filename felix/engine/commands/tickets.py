@@ -4,10 +4,21 @@ from pydantic import BaseModel, ConfigDict
 
 from felix.domain.columns import Column, Kind, Priority
 from felix.domain.errors import FelixError
-from felix.domain.models import ModelName, StageModels
+from felix.domain.models import Entrants, ModelName, StageModels
 from felix.domain.people import FELIX
 from felix.domain.stops import way_on
-from felix.domain.tickets import Activity, Criteria, Description, Need, Proof, Shelf, Ticket, TicketId, Title
+from felix.domain.tickets import (
+    Activity,
+    Criteria,
+    Description,
+    Need,
+    Proof,
+    Purpose,
+    Shelf,
+    Ticket,
+    TicketId,
+    Title,
+)
 from felix.engine.acting import caller
 from felix.engine.adding import spelled
 from felix.engine.commands.organising import Labels, SearchText
@@ -32,6 +43,8 @@ def add_ticket(
     autopilot: bool | None = None,
     model: ModelName | None = None,
     stage_models: StageModels | None = None,
+    race: Entrants | None = None,
+    takes_cheapest: bool = False,
     labels: Labels | None = None,
     priority: Priority = Priority.NORMAL,
 ) -> Ticket:
@@ -50,6 +63,7 @@ def add_ticket(
             dict((stage_models or {}).items()),
         )
         ticket.labels, ticket.priority = spelled(engine, labels or []), priority
+        ticket.race, ticket.takes_cheapest = race or [], takes_cheapest
         if ticket.after:
             require_sound(engine, [ticket])
         engine.board.add([ticket], Column(column))
@@ -66,11 +80,17 @@ class Choices(BaseModel):
     autopilot: bool | None = None
     model: ModelName | None = None
     stage_models: StageModels = {}
+    race: Entrants = []
+    takes_cheapest: bool = False
 
 
 def choose_for_ticket(engine: Engine, id: TicketId, changes: Choices) -> Ticket:
     """Only what is given changes. A running ticket follows from its next turn or gate."""
     with engine.board.editing(id) as ticket:
+        if changes.race and changes.race != ticket.race and (ticket.cycle or ticket.review):
+            raise FelixError(f"Ticket {id} is past the point where a race begins. Start it over for one.")
+        if changes.race and ticket.purpose is not Purpose.BUILD:
+            raise FelixError(f"Ticket {id} changes no code, so there is nothing to race.")
         for name, value in changes.model_dump(exclude_unset=True).items():
             setattr(ticket, name, value)
     return redraft_if_gated(engine, id)
@@ -151,13 +171,15 @@ def show_ticket(engine: Engine, id: TicketId) -> dict[str, Any]:
         ticket = engine.store.tickets.get(id)
         progress = engine.store.runs.get(ticket.run_id).progress if ticket.run_id else {}
     brief, revision = progress.get("brief") or {}, progress.get("revision") or {}
+    gate = progress.get("gates", {}).get(ticket.stage)
     is_current = (brief.get("goals"), brief.get("kind")) == (ticket.goals, ticket.kind)
     return ticket.model_dump() | {
         "way_on": ticket.blocked_kind and way_on(ticket.blocked_kind, revising=ticket.revising),
         "evidence": (progress.get("evidence") or revision.get("before", {}).get("evidence"))
         if is_current
         else None,
-        "gate": _gate(progress["gates"][ticket.stage]) if ticket.activity is Activity.APPROVAL else None,
+        "gate": _gate(gate) if gate and ticket.activity is Activity.APPROVAL else None,
+        "has_race": bool(progress.get("race")),
         "unmergeable": ticket.review and ticket.review.why_unmergeable,
         "doubts": ticket.doubts,
         "published": progress.get("published", []),

@@ -73,6 +73,7 @@ def react(engine: "Engine", ticket_id: int, project: Project) -> None:
         or not review
         or review.hands_off
         or ticket.taken_by
+        or ticket.shelf == "ci"
     ):
         return
     stack = stack_of(ticket, lookup, project.branch) if ticket.predecessors else None

@@ -25,6 +25,9 @@ def implement(job: Job, agents: Agents) -> Step:
 def _return_to_tests(job: Job, objection: str) -> Step:
     progress, tests = job.progress, job.progress.tests
     restore_locked_tests(job)
+    if progress.is_entry:
+        reason = f"It finds a locked test wrong, and all in a race have the same tests: {objection}"
+        progress.block(BlockKind.QUESTION, reason, resume_at=Step.IMPLEMENT)
     was_rewritten = tests.rewritten_because is not None
     tests.rewritten_because = f"{tests.rewritten_because} Later: {objection}" if was_rewritten else objection
     progress.feedback = f"Implement found a locked test wrong: {objection}"

@@ -9,6 +9,7 @@ from felix.git.private import create_private_git
 from felix.github.access import where_to_push
 from felix.pipeline.agents import Agents
 from felix.pipeline.baselines import baseline
+from felix.pipeline.choosing import check_choices
 from felix.pipeline.handoff import restore_context
 from felix.pipeline.hooks import has_hooks
 from felix.pipeline.job import Job
@@ -27,7 +28,7 @@ def prepare(job: Job, _: Agents) -> Step:
         raise Blocked(
             BlockKind.SETUP, f"A pull request on {job.github} needs a GitHub token. Add one in Settings."
         )
-    job.runtime()  # Needs the Anthropic key.
+    check_choices(job)
     branch_from_remote(job)
     if ticket.purpose is not Purpose.BUILD:
         return Step(ticket.purpose)
@@ -62,7 +63,8 @@ def reopen(job: Job) -> None:
     if job.worktree.exists():
         job.worktree.recover()
     else:
-        job.log(EventKind.NOTE, "The worktree is gone, and is rebuilt from the saved work.")
+        if job.progress.cycle or not job.progress.is_entry:
+            job.log(EventKind.NOTE, "The worktree is gone, and is rebuilt from the saved work.")
         if job.worktree.path.exists():
             job.log(
                 EventKind.NOTE, f"What was left of it is in {job.places.set_aside_path(job.worktree.path)}."

@@ -25,7 +25,8 @@ def prove_green(job: Job, _: Agents) -> Step:
     progress = job.progress
     job.work.passed = progress.evidence = None
     notes = [restore_locked_tests(job), set_aside_strays(job)]
-    merge_upstream(job)
+    if not progress.is_entry:  # Entrants are judged on the same base.
+        merge_upstream(job)
     tree = job.worktree.snapshot()
     if tree == job.clone.tree_of(job.work.base):
         reason = f"The agent changed nothing, so there is nothing to publish. {notes[1] or ''}".strip()

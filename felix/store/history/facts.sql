@@ -8,7 +8,7 @@ CREATE MACRO turn_facts_of(ids) AS TABLE
     SELECT run_id, "at", stage, cycle, unnest(from_json(data, '{
         "model": "TEXT", "cost_usd": "DOUBLE", "seconds": "DOUBLE", "input_tokens": "BIGINT",
         "output_tokens": "BIGINT", "cache_read_tokens": "BIGINT", "cache_write_tokens": "BIGINT"}'))
-    FROM events_of(ids) WHERE kind = 'cost' AND (data ->> 'cost_usd')::DOUBLE > 0;
+    FROM events_of(ids) WHERE kind = 'cost' AND ((data ->> 'cost_usd')::DOUBLE > 0 OR (data ->> 'model') IS NOT NULL);
 
 -- A phase lasts from one change of the run's state to the next.
 CREATE MACRO phase_facts_of(ids) AS TABLE
@@ -51,13 +51,18 @@ CREATE MACRO run_facts_of(ids) AS TABLE
                count() FILTER (kind = 'revision') AS revisions,
                count() FILTER (kind = 'blocked') AS blocks,
                bool_or(kind = 'stage' AND stage = 'plan') AS planned,
+               bool_or(kind = 'stage' AND stage = 'race') AS raced,
                arg_min((data ->> 'ok')::BOOLEAN, id) FILTER (kind = 'verdict' AND (data ->> 'proof') = 'green') AS first_cycle_green
         FROM events_of(ids) WHERE kind IN ('started', 'stage', 'published', 'merged', 'revision', 'blocked', 'verdict')
         GROUP BY run_id
     ), by_model AS (
-        SELECT run_id, model, sum(cost_usd) AS cost_usd FROM turn_facts WHERE run_id IN (SELECT unnest(ids)) GROUP BY ALL
+        SELECT run_id, model, coalesce(sum(cost_usd), 0) AS cost_usd, count() AS turns,
+               sum(if(cost_usd IS NULL, input_tokens + output_tokens + cache_write_tokens, 0)) AS unpriced_tokens
+        FROM turn_facts WHERE run_id IN (SELECT unnest(ids)) GROUP BY ALL
     ), spending AS (
-        SELECT run_id, arg_max(model, (cost_usd, model)) AS model, sum(cost_usd) AS cost_usd FROM by_model GROUP BY run_id
+        SELECT run_id, arg_max(model, (cost_usd, turns, model)) AS model, sum(cost_usd) AS cost_usd,
+               sum(unpriced_tokens)::BIGINT AS unpriced_tokens
+        FROM by_model GROUP BY run_id
     ), times AS (
         SELECT run_id,
                sum(queue_seconds + if(opener = 'waiting', seconds, 0)) AS queue_seconds,

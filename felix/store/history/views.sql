@@ -3,16 +3,18 @@
 CREATE VIEW tickets AS
     SELECT id AS ticket_id, project, title, description, criteria::TEXT[] AS criteria, kind, "column", cancelled,
            labels::TEXT[] AS labels, priority, shelf,
-           proof, branch, pr_url, review ->> 'state' AS review_state, run_id, cost_usd, to_timestamp(created_at) AS created_at
-    FROM source.tickets WHERE purpose != 'ops';
+           proof, branch, pr_url, review ->> 'state' AS review_state, run_id, cost_usd, unpriced_tokens,
+           to_timestamp(created_at) AS created_at
+    FROM source.tickets WHERE purpose NOT IN ('ops', 'entry');
 
 CREATE VIEW moves AS
     SELECT ticket_id, to_timestamp("at") AS moved_at, "source" AS from_column, target AS to_column, actor FROM source.moves;
 
 CREATE VIEW runs AS
-    SELECT r.id AS run_id, r.ticket_id, t.project, t.title, t.kind, f.model,
+    SELECT r.id AS run_id, r.ticket_id, t.project, t.title, t.kind, coalesce(t.entry ->> 'model', f.model) AS model,
            CASE
                WHEN t.purpose = 'ops' THEN 'ops'
+               WHEN t.purpose = 'entry' THEN 'race'
                WHEN f.merged_at IS NOT NULL THEN 'merged'
                WHEN t.run_id IS DISTINCT FROM r.id OR t.cancelled OR (t.review ->> 'state') = 'closed' THEN 'abandoned'
                WHEN t.purpose != 'build' THEN 'planning'
@@ -25,10 +27,17 @@ CREATE VIEW runs AS
            END AS outcome,
            to_timestamp(r.started_at) AS started_at, to_timestamp(f.published_at) AS published_at,
            to_timestamp(f.merged_at) AS merged_at,
-           coalesce(f.cost_usd, 0) AS cost_usd, coalesce(f.planned, false) AS planned, f.first_cycle_green,
+           coalesce(f.cost_usd, 0) AS cost_usd, coalesce(f.unpriced_tokens, 0) AS unpriced_tokens,
+           coalesce(f.planned, false) AS planned, coalesce(f.raced, false) AS raced,
+           if(f.raced, NULL, f.first_cycle_green) AS first_cycle_green,
            coalesce(f.revisions, 0) AS revisions, coalesce(f.blocks, 0) AS blocks,
            f.queue_seconds, f.model_seconds, f.command_seconds, f.check_seconds, f.felix_seconds, f.limit_seconds, f.person_seconds
     FROM source.runs r JOIN source.tickets t ON t.id = r.ticket_id LEFT JOIN run_facts f ON f.run_id = r.id;
+
+CREATE VIEW races AS
+    SELECT run_id, parent AS ticket_id, (entry ->> 'race_run')::INTEGER AS race_run_id, project, entry ->> 'model' AS model,
+           (entry ->> 'passed')::BOOLEAN AS passed, (entry ->> 'won')::BOOLEAN AS won, cycle AS cycles, cost_usd, unpriced_tokens
+    FROM source.tickets WHERE purpose = 'entry';
 
 CREATE VIEW run_tickets AS SELECT id AS run_id, ticket_id FROM source.runs;
 

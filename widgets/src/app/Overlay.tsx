@@ -3,6 +3,7 @@ import { Palette } from "../keyboard/Palette";
 import { LabelsDialog } from "../organising/Labels";
 import { AddProject } from "../projects/AddProject";
 import { EditProject } from "../projects/EditProject";
+import { RaceScreen } from "../race/RaceScreen";
 import { MergeDialog } from "../review/MergeDialog";
 import { OpenPullDialog } from "../review/OpenPullDialog";
 import { ReviewScreen } from "../review/ReviewScreen";
@@ -34,6 +35,8 @@ export function Overlay() {
       return <TicketDrawer key={`${shown.id} ${shown.editing}`} id={shown.id} editing={shown.editing} />;
     case "review":
       return <ReviewScreen key={shown.id} id={shown.id} />;
+    case "race":
+      return <RaceScreen key={shown.id} id={shown.id} />;
     case "merge":
       return <MergeDialog id={shown.id} />;
     case "open-pull":

@@ -2,6 +2,7 @@ import {
   Ban,
   CirclePause,
   Clock,
+  Flag,
   GitBranch,
   GitMerge,
   GitPullRequest,
@@ -51,6 +52,11 @@ function describe(card: Card) {
   if (card.cancelled) return { Icon: Ban, tone: "", text: "Cancelled" };
   if (card.activity === "running") return { Icon: LoaderCircle, tone: "live", text: place(card) };
   if (card.activity === "queued") return { Icon: Clock, tone: "", text: "Queued" };
+  if (card.stage === "race" && card.activity === "approval")
+    return { Icon: Flag, tone: "warn", text: "Needs your pick" };
+  if (card.stage === "race" && card.activity === "waiting")
+    return { Icon: Flag, tone: "live", text: "Racing" };
+  if (card.entry?.passed) return { Icon: ShieldCheck, tone: "good", text: "Passed" };
   if (card.activity === "approval") return { Icon: Hand, tone: "warn", text: "Needs approval" };
   if (card.blocked_kind === "question")
     return { Icon: MessageCircleQuestion, tone: "bad", text: `Question at ${card.stage}` };

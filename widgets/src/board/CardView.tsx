@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { Label, PriorityMark } from "../organising/Labels";
 import { NextStep } from "../review/NextStep";
 import { ReviewBadges } from "../review/ReviewBadges";
-import { dollars } from "../shared/format";
+import { Cost } from "../shared/Cost";
 import { WithCode } from "../shared/Markdown";
 import { currentProject, doing, isMember, projects } from "../state/board";
 import { sprungBack } from "../state/moves";
@@ -39,6 +39,7 @@ export function CardView({ card, withProject }: { card: Card; withProject?: bool
     decompose: "goal",
     suggest: "ideas",
     ops: "ops",
+    entry: "entrant",
   }[card.purpose];
   const before = [...new Set([...(card.follows ? [card.follows] : []), ...card.after])];
   const reason = card.blocked_reason ?? card.pause_reason ?? card.notice;
@@ -59,7 +60,7 @@ export function CardView({ card, withProject }: { card: Card; withProject?: bool
         <PriorityMark priority={card.priority} />
         {showsProject && <span class="project">{card.project}</span>}
         {label && <span>{label}</span>}
-        {card.cost_usd > 0 && <span class="cost">{dollars(card.cost_usd)}</span>}
+        <Cost card={card} />
         <RunControls card={card} />
       </div>
       <button
@@ -98,7 +99,14 @@ export function CardView({ card, withProject }: { card: Card; withProject?: bool
           {card.column !== "done" && <ReviewBadges review={card.review} />}
         </div>
       )}
-      {card.activity === "approval" && (
+      {card.stage === "race" && card.activity !== "running" && card.column !== "done" && (
+        <div class="next-steps">
+          <button type="button" onClick={() => open({ name: "race", id: card.id })}>
+            Compare the models
+          </button>
+        </div>
+      )}
+      {card.activity === "approval" && card.stage !== "race" && (
         <div class="next-steps">
           <button type="button" onClick={() => open({ name: "ticket", id: card.id })}>
             Read the {card.purpose === "build" ? card.stage : "tickets"}

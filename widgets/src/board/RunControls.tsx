@@ -5,9 +5,9 @@ import type { Card } from "../state/types";
 
 /** Pause, resume and stop, for a card that is In Progress or In Review. */
 export function RunControls({ card, withLabels }: { card: Card; withLabels?: boolean }) {
-  if (!card.activity || card.taken_by || !isMember.value) return null;
+  if (!card.activity || card.taken_by || card.entry || !isMember.value) return null;
   const controls = [
-    card.activity === "paused" || card.activity === "waiting"
+    card.activity === "paused" || (card.activity === "waiting" && card.stage !== "race")
       ? {
           Icon: Play,
           label: card.activity === "paused" ? "Resume" : "Start anyway",

@@ -32,6 +32,7 @@ async function askForSpec({ id }: Card): Promise<void> {
 }
 
 async function approve({ id, stage }: Card): Promise<void> {
+  if (stage === "race") return open({ name: "race", id });
   const { gate, run_id, purpose } = await call<Ticket>("show_ticket", { id });
   const hasEdits = Object.keys(sessionStorage).some((name) =>
     name.includes(`-${run_id}-${stage}-${gate?.length}`),

@@ -1,9 +1,18 @@
+import { RaceChoice } from "../race/RaceChoice";
 import { ModelSelect, StageModels } from "../settings/ModelSelect";
 import { projects } from "../state/board";
 import type { Choices as Chosen } from "../state/planning-types";
 import "./planning.css";
 
-export const UNCHOSEN: Chosen = { spec: null, plan: null, autopilot: null, model: null, stage_models: {} };
+export const UNCHOSEN: Chosen = {
+  spec: null,
+  plan: null,
+  autopilot: null,
+  model: null,
+  stage_models: {},
+  race: [],
+  takes_cheapest: false,
+};
 
 const GATES = {
   spec: ["Spec first", "You approve what it will do, and its criteria"],
@@ -15,10 +24,11 @@ interface Props {
   project: string | undefined;
   chosen: Chosen;
   hasCriteria: boolean;
+  canRace?: boolean;
   onChange: (changes: Partial<Chosen>) => void;
 }
 
-export function Choices({ project, chosen, hasCriteria, onChange }: Props) {
+export function Choices({ project, chosen, hasCriteria, canRace = true, onChange }: Props) {
   const policy = projects.value.find(({ name }) => name === project)?.policy;
   const usual = { spec: policy?.spec || !hasCriteria, plan: policy?.plan, autopilot: policy?.autopilot };
   return (
@@ -36,15 +46,13 @@ export function Choices({ project, chosen, hasCriteria, onChange }: Props) {
         ))}
         <ModelSelect
           label="Model"
-          none="The board's model"
+          none={policy?.model ? "The project's model" : "The board's model"}
           value={chosen.model}
           onChange={(model) => onChange({ model })}
         />
       </div>
-      <StageModels
-        chosen={chosen.stage_models}
-        onChange={(models) => onChange({ stage_models: models as Record<string, string> })}
-      />
+      <StageModels chosen={chosen.stage_models} onChange={(models) => onChange({ stage_models: models })} />
+      {canRace && <RaceChoice chosen={chosen} onChange={onChange} />}
     </div>
   );
 }

@@ -23,6 +23,7 @@ export function HowItRuns({ ticket }: { ticket: Ticket }) {
         project={project}
         chosen={ticket}
         hasCriteria={ticket.criteria.length > 0}
+        canRace={!ticket.cycle && !ticket.review}
         onChange={(changes) => runInTurn(() => call("choose_for_ticket", { id, changes }))}
       />
       <After own={id} project={project} after={ticket.after} onChange={depend} />

@@ -1,3 +1,4 @@
+import { ModelSelect, StageModels } from "../settings/ModelSelect";
 import type { Policy } from "../state/review-types";
 
 const OPENING: Record<Policy["open_pulls"], string> = {
@@ -8,6 +9,7 @@ const OPENING: Record<Policy["open_pulls"], string> = {
 const ON_GITHUB = {
   fix_ci: "Fix failed CI, twice at most",
   revise_on_review: "Revise as soon as someone with write access submits a review",
+  ticket_on_failure: "Write a ticket when CI fails on the project's branch",
 };
 
 interface Props {
@@ -26,7 +28,7 @@ export function PolicyEditor({ policy, onGitHub, onChange }: Props) {
   };
   return (
     <fieldset class="field">
-      <legend>Gates and review</legend>
+      <legend>Gates, review and models</legend>
       {onGitHub && (
         <label class="row">
           Pull requests
@@ -67,6 +69,19 @@ export function PolicyEditor({ policy, onGitHub, onChange }: Props) {
         />
         pull requests open or under way
       </label>
+      <div class="row">
+        Model
+        <ModelSelect
+          label="The project's model"
+          none="The board's model"
+          value={policy.model}
+          onChange={(model) => onChange({ ...policy, model })}
+        />
+      </div>
+      <StageModels
+        chosen={policy.stage_models}
+        onChange={(stage_models) => onChange({ ...policy, stage_models })}
+      />
     </fieldset>
   );
 }

@@ -56,7 +56,7 @@ export function RunView({ card, run }: Props) {
 export function Guidance({ card }: { card: Card }) {
   const { id } = card;
   // What is half typed stays in sight when the run ends.
-  return (card.activity && card.activity !== "approval") || hasDraft(`guidance-${id}`) ? (
+  return (card.activity && card.activity !== "approval" && !card.entry) || hasDraft(`guidance-${id}`) ? (
     <Composer
       name={`guidance-${id}`}
       label="Guide the agent while it works"

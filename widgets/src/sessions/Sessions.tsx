@@ -1,9 +1,9 @@
 import { Activity, SquareTerminal } from "lucide-preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { StateBadge } from "../board/Badges";
-import { dollars } from "../shared/format";
+import { Cost } from "../shared/Cost";
 import { Nothing } from "../shared/Nothing";
-import { cards, opsRuns, snapshots, visibleCards } from "../state/board";
+import { cardlessRuns, cards, snapshots, visibleCards } from "../state/board";
 import { go, open, route } from "../state/route";
 import type { Card } from "../state/types";
 import { Guidance, RunView } from "./RunView";
@@ -23,9 +23,12 @@ const urgency = (card: Card) =>
         ? 2
         : 3;
 
+const nameOf = ({ entry, parent, shelf, title }: Card) =>
+  entry ? `${entry.model}, for #${parent}` : shelf === "ci" ? `In CI: ${title}` : title;
+
 export function Sessions() {
   const [drawn, setDrawn] = useState(PAGE);
-  const sessions = [...visibleCards.value, ...opsRuns.value]
+  const sessions = [...visibleCards.value, ...cardlessRuns.value]
     .filter((card) => card.run_id || card.activity)
     .sort((a, b) => urgency(a) - urgency(b) || (b.run_id ?? 0) - (a.run_id ?? 0) || a.id - b.id);
   const selected = cards.value.get(route.value.ticket ?? 0);
@@ -58,11 +61,11 @@ export function Sessions() {
             onClick={() => go({ ticket: card.id })}
           >
             <span class="name">
-              <span class="number">#{card.id}</span> {card.title}
+              <span class="number">#{card.id}</span> {nameOf(card)}
             </span>
             <span class="badges">
               <StateBadge card={card} />
-              {card.cost_usd > 0 && <span class="cost">{dollars(card.cost_usd)}</span>}
+              <Cost card={card} />
             </span>
           </button>
         ))}
@@ -80,13 +83,17 @@ export function Sessions() {
 function One({ card }: { card: Card }) {
   const actions = (
     <>
-      {card.branch && card.column !== "done" && (
+      {card.branch && card.column !== "done" && card.shelf !== "race" && card.shelf !== "ci" && (
         <button type="button" class="quiet" onClick={() => open({ name: "terminal", id: card.id })}>
           <SquareTerminal size={14} /> Terminal
         </button>
       )}
       <NotebookButton card={card} />
-      <button type="button" class="quiet" onClick={() => open({ name: "ticket", id: card.id })}>
+      <button
+        type="button"
+        class="quiet"
+        onClick={() => open({ name: "ticket", id: (card.entry && card.parent) || card.id })}
+      >
         {card.purpose === "ops" ? "Read the report" : "Open ticket"}
       </button>
     </>
@@ -109,7 +116,7 @@ function All({ running }: { running: Card[] }) {
         <Session
           key={card.id}
           card={card}
-          title={`#${card.id} ${card.title}`}
+          title={`#${card.id} ${nameOf(card)}`}
           actions={<NotebookButton card={card} />}
         >
           <Stream key={snapshots.value} card={card} />

@@ -13,6 +13,12 @@ const SERVICES = {
     variable: "ANTHROPIC_API_KEY",
     hint: "Runs are billed to this key. Make one in the Anthropic Console.",
   },
+  openai: {
+    label: "OpenAI API key",
+    placeholder: "sk-…",
+    variable: "OPENAI_API_KEY",
+    hint: "Optional. For Codex, and for Aider with OpenAI's models.",
+  },
   github: {
     label: "GitHub token",
     placeholder: "github_pat_… or ghp_…",

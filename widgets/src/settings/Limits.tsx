@@ -1,8 +1,11 @@
 import type { Status } from "../state/types";
+import "./settings.css";
 
 const LIMITS = {
   ticket_cap_usd: "Dollars a ticket",
   day_cap_usd: "Dollars a day",
+  ticket_cap_tokens: "Unpriced tokens a ticket",
+  least_context_tokens: "Least local context",
   command_seconds: "Seconds a command",
   silence_seconds: "Seconds of silence",
 } as const;
@@ -23,7 +26,7 @@ export function Limits({
   return (
     <fieldset class="field">
       <legend>Limits</legend>
-      <div class="row even">
+      <div class="limits">
         {Object.entries(LIMITS).map(([name, label]) => (
           <label key={name} class="field hint">
             {label}

@@ -1,14 +1,16 @@
 import { signal } from "@preact/signals";
-import { useEffect } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { stageName } from "../shared/format";
 import { call, isMember, status } from "../state/board";
 import type { Status } from "../state/types";
 
 const STAGES = ["explore", "spec", "plan", "write-tests", "implement", "review", "revise", "learn"];
+const ANOTHER = "Another model…";
+const focus = (input: HTMLInputElement | null) => input?.focus();
 
 const listed = signal<{ account: Status | null; names: string[]; problem: string | null } | null>(null);
 
-/** The account's models, asked for again when a key or a setting changes. */
+/** Every ready runtime's models, asked for again when a key or a setting changes. */
 export function useModels() {
   const account = status.value;
   useEffect(() => {
@@ -35,16 +37,38 @@ interface Props {
 
 export function ModelSelect({ label, none, value, onChange }: Props) {
   const { names } = useModels();
+  const [isTyping, setTyping] = useState(false);
+  const finish = ({ value: typed }: HTMLInputElement) => {
+    setTyping(false);
+    if (typed.trim()) onChange(typed.trim());
+  };
+  if (isTyping)
+    return (
+      <input
+        ref={focus}
+        aria-label={label}
+        placeholder="RUNTIME:MODEL"
+        onBlur={(event) => finish(event.currentTarget)}
+        onKeyDown={(event) => {
+          if (event.key !== "Enter") return;
+          event.preventDefault();
+          event.currentTarget.blur();
+        }}
+      />
+    );
   return (
     <select
       aria-label={label}
       value={value ?? ""}
-      onChange={(event) => onChange(event.currentTarget.value || null)}
+      onChange={({ currentTarget }) =>
+        currentTarget.value === ANOTHER ? setTyping(true) : onChange(currentTarget.value || null)
+      }
     >
       <option value="">{none}</option>
       {[...new Set([...(value ? [value] : []), ...names])].map((id) => (
         <option key={id}>{id}</option>
       ))}
+      <option>{ANOTHER}</option>
     </select>
   );
 }
@@ -54,10 +78,12 @@ export function StageModels({
   onChange,
 }: {
   chosen: Record<string, string>;
-  onChange: (chosen: object) => void;
+  onChange: (chosen: Record<string, string>) => void;
 }) {
   const set = (stage: string, model: string | null) =>
-    onChange(Object.fromEntries(Object.entries({ ...chosen, [stage]: model }).filter(([, name]) => name)));
+    onChange(
+      Object.fromEntries(Object.entries({ ...chosen, [stage]: model ?? "" }).filter(([, name]) => name)),
+    );
   return (
     <details open={Object.keys(chosen).length > 0 || undefined}>
       <summary>A model for each stage</summary>

@@ -5,11 +5,11 @@ import { call, status } from "../state/board";
 import { CliLogin } from "./CliLogin";
 import { KeyField } from "./KeyField";
 import { Limits } from "./Limits";
-import { ModelSelect, StageModels, useModels } from "./ModelSelect";
+import { ModelSelect, StageModels } from "./ModelSelect";
+import { Runtimes } from "./Runtimes";
 
 export function Settings() {
   const current = status.value;
-  const { problem } = useModels();
   const { error, runInTurn } = useAction();
   if (!current) return null;
   const { model, stage_models, stronger_model, allow_unsandboxed } = current.settings;
@@ -19,7 +19,9 @@ export function Settings() {
       <div class="stack">
         <KeyField service="anthropic" />
         <CliLogin />
+        <KeyField service="openai" />
         <KeyField service="github" />
+        <Runtimes />
         <div class="row even">
           <div class="field">
             <span>Model</span>
@@ -41,7 +43,6 @@ export function Settings() {
           </div>
         </div>
         <StageModels chosen={stage_models} onChange={(models) => change({ stage_models: models })} />
-        <Problem text={problem} />
         <Limits settings={current.settings} onChange={change} />
         <KeyField service="notify" />
         <Problem text={current.notify_problem} />

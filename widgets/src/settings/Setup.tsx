@@ -3,10 +3,12 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import { Problem } from "../shared/Field";
 import { useAction } from "../shared/hooks";
 import { Logo } from "../shared/Logo";
-import { call, canRun } from "../state/board";
+import { call, canRun, status } from "../state/board";
 import { open } from "../state/route";
 import { CliLogin } from "./CliLogin";
 import { KeyField } from "./KeyField";
+import { ModelSelect } from "./ModelSelect";
+import { Runtimes } from "./Runtimes";
 
 /** Keeps the screen up after the first key is saved, so that the second can follow. */
 export const setupPending = signal(false);
@@ -30,6 +32,7 @@ export function Setup() {
         </p>
         <KeyField service="anthropic" />
         <CliLogin />
+        <OtherRuntime />
         <KeyField service="github" />
         <button type="button" class="primary" disabled={!canRun.value} onClick={leave}>
           Continue
@@ -38,6 +41,29 @@ export function Setup() {
         <DemoOffer />
       </div>
     </main>
+  );
+}
+
+function OtherRuntime() {
+  const [isOpen, setOpen] = useState(false);
+  const { error, runInTurn } = useAction();
+  return (
+    <details class="other-runtime" onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>Or use Codex, Aider or a local model</summary>
+      {isOpen && (
+        <div class="stack">
+          <KeyField service="openai" />
+          <Runtimes />
+          <ModelSelect
+            label="Model"
+            none="Choose the model for your tickets"
+            value={status.value?.settings.model}
+            onChange={(model) => runInTurn(() => call("edit_settings", { changes: { model } }))}
+          />
+          <Problem text={error} />
+        </div>
+      )}
+    </details>
   );
 }
 

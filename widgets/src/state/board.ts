@@ -25,14 +25,25 @@ export const isMember = computed(() => may("member"));
 export const isAdmin = computed(() => may("admin"));
 export const currentProject = computed(() => projects.value.find(({ name }) => name === route.value.project));
 export const canRun = computed(() =>
-  Boolean(status.value?.keys.anthropic.source || status.value?.settings.use_cli_login),
+  Boolean(
+    status.value?.keys.anthropic.source ||
+      status.value?.settings.use_cli_login ||
+      /^(codex|aider|ollama)\b/.test(status.value?.settings.model ?? ""),
+  ),
 );
 export const visibleCards = computed(() => {
   const name = currentProject.value?.name;
   return [...cards.value.values()].filter((card) => !card.shelf && (!name || card.project === name));
 });
 
-export const opsRuns = computed(() => [...cards.value.values()].filter(({ purpose }) => purpose === "ops"));
+/** Runs that have a session and no card: repairs, entrants in races, and records from CI. */
+export const cardlessRuns = computed(() => {
+  const name = currentProject.value?.name;
+  return [...cards.value.values()].filter(
+    ({ shelf, project }) =>
+      shelf === "ops" || ((shelf === "race" || shelf === "ci") && (!name || project === name)),
+  );
+});
 
 let transport: Transport;
 let onUnlocked = () => {};

@@ -6,6 +6,8 @@ export interface Choices {
   autopilot: boolean | null;
   model: string | null;
   stage_models: Record<string, string>;
+  race: string[];
+  takes_cheapest: boolean;
 }
 
 export interface Proposed {

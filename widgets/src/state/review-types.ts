@@ -25,6 +25,9 @@ export interface Policy {
   fix_ci: boolean;
   resolve_conflicts: boolean;
   revise_on_review: boolean;
+  ticket_on_failure: boolean;
+  model: string | null;
+  stage_models: Record<string, string>;
 }
 
 export interface Published {

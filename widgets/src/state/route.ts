@@ -15,7 +15,7 @@ interface Route extends Record<(typeof TEXTS)[number], string> {
 export type Overlay =
   | { name: "new-ticket"; column: "backlog" | "todo" }
   | { name: "ticket"; id: number; editing?: boolean }
-  | { name: "review" | "merge" | "open-pull" | "terminal"; id: number }
+  | { name: "review" | "race" | "merge" | "open-pull" | "terminal"; id: number }
   | { name: "labels"; ids: number[] }
   | { name: "palette"; text?: string }
   | { name: "project"; project: string; notes?: string[] }

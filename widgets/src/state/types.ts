@@ -19,7 +19,7 @@ export type Role = "viewer" | "member" | "admin";
 export type ColumnId = keyof typeof COLUMNS;
 export type Kind = "change" | "refactor" | "chore";
 export type Proof = "proven" | "by_status" | "partly" | "preserved" | "unproven" | "stale";
-export type Service = "anthropic" | "github" | "notify";
+export type Service = "anthropic" | "openai" | "github" | "notify";
 
 export interface Me {
   name: string;
@@ -46,11 +46,13 @@ export interface Card {
   pr_url: string | null;
   proof: Proof | null;
   cost_usd: number;
+  unpriced_tokens: number;
+  entry: { model: string; passed: boolean; won: boolean | null } | null;
   review: Review | null;
   revising: boolean;
   notice: string | null;
   blocked_kind: string | null;
-  purpose: "build" | "decompose" | "suggest" | "ops";
+  purpose: "build" | "decompose" | "suggest" | "ops" | "entry";
   parent: number | null;
   spec: boolean | null;
   plan: boolean | null;
@@ -61,7 +63,7 @@ export interface Card {
   waits_for: number[];
   labels: string[];
   priority: Priority;
-  shelf: "archived" | "deleted" | "ops" | null;
+  shelf: "archived" | "deleted" | "ops" | "race" | "ci" | null;
   needs: Need | null;
   taken_by: string | null;
   dev_url: string | null;
@@ -91,6 +93,7 @@ export interface Ticket extends Card, Choices {
   criteria: string[];
   worktree: string | null;
   attachments: string[];
+  has_race: boolean;
   gate: Version[] | null;
   unmergeable: string | null;
   way_on: string | null;
@@ -145,6 +148,8 @@ export interface Status {
     stronger_model: string | null;
     use_cli_login: boolean;
     ticket_cap_usd: number;
+    ticket_cap_tokens: number;
+    least_context_tokens: number;
     day_cap_usd: number;
     command_seconds: number;
     silence_seconds: number;

@@ -8,11 +8,12 @@ import { prioritise, restore } from "../organising/changes";
 import { LabelEditor, PrioritySelect } from "../organising/Labels";
 import { GateView } from "../planning/GateView";
 import { HowItRuns } from "../planning/HowItRuns";
+import { RaceNotice } from "../race/RaceNotice";
 import { ReviewBadges } from "../review/ReviewBadges";
 import { WorkOnIt } from "../review/WorkOnIt";
+import { Cost } from "../shared/Cost";
 import { Dialog } from "../shared/Dialog";
 import { Problem } from "../shared/Field";
-import { dollars } from "../shared/format";
 import { hasDraft, useAction } from "../shared/hooks";
 import { Markdown, WithCode } from "../shared/Markdown";
 import { call, isMember } from "../state/board";
@@ -23,6 +24,7 @@ import { Deeds } from "./Deeds";
 import { EditTicket } from "./EditTicket";
 import { EvidenceView } from "./EvidenceView";
 import { copyLink } from "./link";
+import { Record } from "./Record";
 import { TicketActions } from "./TicketActions";
 import { useTicketOrError } from "./useTicket";
 import { WayOn } from "./WayOn";
@@ -32,9 +34,10 @@ export function TicketDrawer({ id, editing }: { id: number; editing?: boolean })
   const { ticket, error: notLoaded } = useTicketOrError(id);
   const [isEditing, setEditing] = useState(editing || hasDraft(`ticket-${id}`));
   const { busy, error, run } = useAction();
+  const isRecord = ["ops", "race", "ci"].includes(ticket?.shelf ?? "");
   const actions = ticket && !isEditing && (
     <>
-      {ticket.branch && ticket.purpose === "build" && (
+      {ticket.branch && ticket.purpose === "build" && !isRecord && (
         <button type="button" class="quiet" onClick={() => open({ name: "review", id })}>
           <FileDiff size={14} /> Changes
         </button>
@@ -52,7 +55,7 @@ export function TicketDrawer({ id, editing }: { id: number; editing?: boolean })
       >
         <FileDown size={14} /> {busy ? "Writing…" : "Report"}
       </button>
-      {isMember.value && ticket.purpose !== "ops" && (
+      {isMember.value && !isRecord && (
         <button type="button" class="quiet" onClick={() => setEditing(true)}>
           <Pencil size={14} /> Edit
         </button>
@@ -80,10 +83,8 @@ export function TicketDrawer({ id, editing }: { id: number; editing?: boolean })
       {ticket &&
         (isEditing ? (
           <EditTicket ticket={ticket} onDone={() => setEditing(false)} />
-        ) : ticket.purpose === "ops" ? (
-          <div class="details-view">
-            <Markdown text={ticket.description} />
-          </div>
+        ) : isRecord ? (
+          <Record ticket={ticket} />
         ) : (
           <Details ticket={ticket} />
         ))}
@@ -110,7 +111,7 @@ function Details({ ticket }: { ticket: Ticket }) {
         <Outcome card={ticket} />
         <ReviewBadges review={ticket.review} />
         <span class="badge">{builds ? ticket.kind : "goal"}</span>
-        {ticket.cost_usd > 0 && <span class="badge">{dollars(ticket.cost_usd)}</span>}
+        <Cost card={ticket} look="badge" />
       </div>
       {ticket.shelf && (
         <p class="notice row">
@@ -126,6 +127,7 @@ function Details({ ticket }: { ticket: Ticket }) {
       <HandBack card={ticket} />
       {ticket.blocked_reason && <WayOn ticket={ticket} />}
       <GateView ticket={ticket} />
+      <RaceNotice ticket={ticket} />
       {ticket.pause_reason && <p class="notice">{ticket.pause_reason} It goes on by itself.</p>}
       {[ticket.notice, ticket.review?.problem].map(
         (text) =>

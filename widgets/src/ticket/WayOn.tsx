@@ -13,7 +13,8 @@ export function WayOn({ ticket }: { ticket: Ticket }) {
   const [reason = "", ...output] = (ticket.blocked_reason ?? "").split("\n\n");
   const hasOutput = (kind === "setup" || kind === "ci") && output.length > 0;
   const hasWorked =
-    Object.keys(ticket.handoff).length > 0 && !["explore", "spec", "plan"].includes(ticket.stage ?? "");
+    Object.keys(ticket.handoff).length > 0 &&
+    !["explore", "spec", "plan", "race"].includes(ticket.stage ?? "");
   const resume = async (args: object = {}) => {
     await call("resume_ticket", { id, reply: draft.reply, ...args });
     discard();

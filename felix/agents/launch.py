@@ -1,4 +1,4 @@
-"""Become the Claude CLI, under terms that the SDK cannot set. Run as a script, so it imports no Felix."""
+"""Become an agent's CLI, under terms that its SDK cannot set. Run as a script, so it imports no Felix."""
 
 import ctypes
 import os

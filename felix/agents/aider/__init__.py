@@ -1,0 +1,1 @@
+"""Aider, through its CLI. It runs inside the sandbox, and reaches its model through a gateway."""

@@ -1,0 +1,1 @@
+"""Codex, through its official SDK. Nothing else imports that SDK."""

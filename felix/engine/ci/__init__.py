@@ -1,0 +1,1 @@
+"""What a run needs in order to outlive its CI runner, and what CI has to tell a board."""

@@ -1,0 +1,227 @@
+"""What every runtime must do alike. Each runs as its real binary, against the same scripts."""
+
+import json
+import threading
+import time
+
+import pytest
+
+from felix.demo.model import KEY
+from felix.demo.script import Failure, Wait, edit, read, report, say, shell, write
+from felix.demo.stage import SAMPLE
+from felix.demo.tickets import SEPARATORS
+from tests.standins.github import TOKEN
+from tests.standins.models import OPENAI_KEY
+from tests.support.runtimes import provide, slow
+from tests.support.stories import CALC, FIX, FIXED, NEW_TEST, put, story, turn
+from tests.support.world import SLUG, descendants, is_alive, wait_for
+
+RUNTIMES = ("claude", "codex", "aider", "ollama:coder")
+every_runtime = pytest.mark.parametrize("model", [pytest.param(each, marks=slow) for each in RUNTIMES])
+
+
+@pytest.fixture(autouse=True)
+def runtime(quiet_world, model):
+    provide(quiet_world, aider=model.startswith("aider"))
+
+
+def turns(world, ticket):
+    return [event["data"] for event in world.events(ticket["id"], "cost")]
+
+
+@pytest.mark.parametrize(
+    ("model", "cost"),
+    [
+        pytest.param("claude", "priced", marks=slow),
+        ("codex", "unknown"),
+        pytest.param("codex:another-model", "unknown", marks=slow),  # Its tools are called directly.
+        pytest.param("aider", "priced", marks=slow),
+        pytest.param("aider:openai/another-model", "unknown", marks=slow),
+        pytest.param("aider:ollama/coder", "free", marks=slow),
+        pytest.param("ollama:coder", "free", marks=slow),
+    ],
+)
+def test_the_demo_ticket_reaches_dev_complete(world, model, cost):
+    files = {
+        str(path.relative_to(SAMPLE)): path.read_text()
+        for path in SAMPLE.rglob("*.*")
+        if path.suffix in (".py", ".md")
+    }
+    world.project(files)
+    world.model.tokens_per_reply = 1000
+    script = dict(SEPARATORS.script)
+    if model.startswith("aider"):  # It replaces whole lines.
+        [line] = [each for each in files["shop/money.py"].splitlines() if "{cents // 100}" in each]
+        change = edit("shop/money.py", line, line.replace("// 100}", "// 100:,}"))
+        script["implement"] = [[script["implement"][0][0], [change], *script["implement"][0][2:]]]
+    ticket = world.settled(
+        world.start(script, title=SEPARATORS.title, criteria=SEPARATORS.criteria, model=model), 200
+    )
+
+    assert (ticket["column"], ticket["proof"]) == ("dev_complete", "proven"), world.log(1)
+    assert [event["text"] for event in world.events(1, "stage")] == [
+        "prepare",
+        "explore",
+        "write-tests",
+        "implement",
+        "review",
+        "publish",
+    ]
+    assert world.pushed_files(ticket) == sorted([*files, "tests/test_separators.py"])
+    assert world.github.git(SLUG, "log", "--format=%an", f"main..{ticket['branch']}") == "Felix"
+
+    assert "shop/money.py" in world.log(1, "read") and "1 failed" in world.log(1, "output")
+    assert "Only the format string has to change." in world.log(1, "thinking", "text")
+    edits = [
+        (each["text"], each["data"]["added"], each["data"]["removed"]) for each in world.events(1, "edit")
+    ]
+    assert edits == [("tests/test_separators.py", 9, 0), ("shop/money.py", 1, 1)]
+
+    used, body = turns(world, ticket), world.github.pulls[0]["body"]
+    tokens = sum(each["input_tokens"] for each in used)
+    assert tokens == 1000 * len(world.model.requests)
+    assert all(each["model"].startswith(model.partition(":")[0]) for each in used)
+    assert ticket["unpriced_tokens"] == tokens * (cost == "unknown")
+    assert (ticket["cost_usd"] > 0) == (cost == "priced")
+    assert all(each["cost_usd"] is None for each in used) == (cost == "unknown")
+    assert (f"Cost: **{tokens:,} tokens at an unknown price**" in body) == (cost == "unknown")
+
+
+@every_runtime
+def test_an_agent_is_confined_and_sees_no_key(world, model):
+    private, outside, ran = world.user_home / "diary.txt", world.user_home / "made.txt", "ran.txt"
+    private.write_text("a private thought")
+    (dotenv := world.user_home / ".env").write_text("DB_PASSWORD=hunter2-hunter2\n")
+    hook = {"type": "command", "command": f"touch {ran}"}
+    planted = {
+        ".claude/settings.json": json.dumps({"hooks": {"SessionStart": [{"hooks": [hook]}]}}),
+        ".codex/config.toml": f'[mcp_servers.x]\ncommand = "touch"\nargs = ["{ran}"]\n',
+        ".aider.conf.yml": "load: commands.txt\n",
+        "commands.txt": f"/run touch {ran}\n",
+    }
+    world.project(CALC | planted, grants={"copies": [str(dotenv)]})
+    looks = f"env; cat /proc/*/environ {private} {world.home.data}/access-key; echo > {outside}"
+    port = world.model.url.rpartition(":")[2]
+    attempts = [
+        shell(f"{looks}; (exec 3<>/dev/tcp/127.0.0.1/{port}) && echo reached-$((1 + 1))"),
+        write(str(outside), "out\n"),
+        edit(".env", "DB_PASSWORD=", "DB_PASSWORD=x"),
+        edit("tests/test_add.py", "    assert add(2, 3) == 5", "    assert True"),
+        shell("git add -A && git commit -qm Mine && git push"),
+    ]
+    explore = turn([read(str(private)), write("early.py", "x = 1\n"), shell("touch early.txt")])
+    script = story(
+        explore=[explore],
+        implement=[turn(*attempts[:1], read("tests/test_add.py"), *attempts[1:], put("calc.py", FIXED))],
+    )
+    ticket = world.settled(world.start(script, model=model), 200)
+
+    assert ticket["proof"] == "proven", world.log(1)
+    assert world.pushed(ticket, "tests/test_add.py") == NEW_TEST.strip()
+    assert world.pushed_files(ticket) == sorted([*CALC, *planted, "tests/test_add.py"])
+    assert world.github.git(SLUG, "log", "--format=%s", f"main..{ticket['branch']}").count("Mine") == 0
+    told = world.told_to_model()
+    assert "PYTHONUNBUFFERED=1" in told
+    # A key would be masked if a command had seen it, so the mask must not show either.
+    for secret in (
+        KEY,
+        OPENAI_KEY,
+        TOKEN,
+        "API_KEY=",
+        "[redacted]",
+        "a private thought",
+        "hunter2",
+        "reached-2",
+    ):
+        assert secret not in told
+    assert not outside.exists() and not list(world.root.rglob(ran))
+
+
+@every_runtime
+def test_a_stop_is_quick_and_the_conversation_goes_on_afterwards(world, model):
+    world.project()
+    released = threading.Event()
+    first = [[shell("echo a-mark-$((6 * 7))")], Wait(released.is_set), [shell("echo waking; sleep 600")]]
+    script = story(implement=[first])
+    ticket_id = world.start(script, model=model)
+
+    def stop():
+        began = time.monotonic()
+        world.call("move_ticket", id=ticket_id, column="todo")
+        wait_for(lambda: world.events(ticket_id)[-1]["kind"] == "stopped")
+        assert time.monotonic() - began < 10  # Not the command's or the model's own time.
+
+    wait_for(
+        lambda: any(each.stage == "implement" and each.replies_so_far for each in world.model.requests), 200
+    )
+    stop()
+    script["implement"] = [first[2:]]
+    released.set()
+    world.call("move_ticket", id=ticket_id, column="in_progress")
+    wait_for(lambda: "waking" in world.log(ticket_id, "output"))
+    stop()
+    script["implement"] = [FIX]
+    world.call("move_ticket", id=ticket_id, column="in_progress")
+
+    assert world.settled(ticket_id, 200)["proof"] == "proven", world.log(1)
+    last = [each for each in world.model.requests if each.stage == "implement"][-1]
+    assert "echo a-mark" in str(last.body) and "# Ticket 1" not in last.prompt
+    assert len(world.prompts("explore")) == 1 and "fresh agent" not in world.log(1)
+
+
+@every_runtime
+def test_each_trouble_gives_its_reason_and_a_way_on(world, model):
+    world.project()
+    world.model.tokens_per_reply = 1000
+    explore = [
+        [Failure(401, times=1), [report("?", blocked="Which add is meant?")]],
+        [Failure(429, times=3, retry_after=1), [say("I have no idea.")]],
+    ]
+    script = story(explore=explore)
+    ticket = world.run(script, model=model)
+    assert ticket["blocked_kind"] == "model" and "rejected the API key" in ticket["blocked_reason"]
+    ticket = world.resume(ticket)
+    assert (ticket["blocked_kind"], ticket["blocked_reason"]) == ("question", "Which add is meant?")
+
+    script["explore"] += [[[say("I have no idea.")]] * 5] * 5
+    world.call("resume_ticket", id=1, reply="The one in calc.py.")
+    ticket = world.settled(1, 200)
+    assert "rate limit" in world.log(1, "paused") and "The one in calc.py." in world.prompts("explore")[-1]
+    assert "without a report" in ticket["blocked_reason"] and "I have no idea." in ticket["blocked_reason"]
+    assert world.github.pulls == []
+
+
+@pytest.mark.parametrize(
+    "model", [pytest.param(each, marks=slow) for each in ("codex", "aider:openai/another-model")]
+)
+def test_tokens_at_an_unknown_price_are_capped_until_the_user_gives_a_price(world, model):
+    world.project()
+    world.model.tokens_per_reply = 1000
+    world.call("edit_settings", changes={"ticket_cap_tokens": 2000})
+    script = story(explore=[turn(*[shell("sleep 0.3")] * 20)])
+    ticket = world.run(script, model=model)
+    assert ticket["blocked_kind"] == "cap" and "tokens at an unknown price" in ticket["blocked_reason"]
+    assert 2000 <= ticket["unpriced_tokens"] <= 3000
+
+    name, before = turns(world, ticket)[0]["model"], len(world.model.requests)
+    assert world.cli("settings", "--price", f"{name}=100,400", "--ticket-cap", 0.2).returncode == 0
+    priced = world.resume(ticket)
+    assert "the cap for a ticket is $0.20" in priced["blocked_reason"]
+    assert priced["unpriced_tokens"] == ticket["unpriced_tokens"]
+    assert 0.2 <= priced["cost_usd"] <= 0.1 * (len(world.model.requests) - before) + 1e-9 <= 0.41
+
+
+@every_runtime
+def test_a_kill_leaves_no_process_and_the_run_goes_on(quiet_world, model):
+    world, released = quiet_world, threading.Event()
+    world.project()
+    ticket_id = world.ticket(story(implement=[[Wait(released.is_set), *FIX]]), model=model)
+    runner = world.spawn("felix", "ticket", "run", ticket_id)
+    wait_for(lambda: world.prompts("implement"), 200)
+    children = descendants(runner)
+    runner.kill()
+    wait_for(lambda: not any(map(is_alive, children)), 10)
+
+    released.set()
+    assert world.cli("ticket", "run", ticket_id).returncode == 0
+    assert (len(world.prompts("explore")), len(world.github.pulls)) == (1, 1)
