@@ -1,23 +1,21 @@
 """Which runtimes could take a ticket now, for Settings and the doctor."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 
-from felix.agents.runtime import Offer
 from felix.agents.runtimes import runtime_named
 from felix.domain.errors import FelixError
-from felix.domain.models import RUNTIMES, Choice, RuntimeName
+from felix.domain.models import RUNTIMES, Choice, Offer, Readiness, RuntimeName
+from felix.domain.projects import Project
 from felix.domain.settings import Settings
 from felix.home.keys import Keys
 from felix.home.paths import Home
 
 
-@dataclass(frozen=True)
-class Readiness:
-    name: RuntimeName
-    is_chosen: bool  # By the board or a project.
-    problem: str | None
-    models: list[Offer]
+def chosen_models(settings: Settings, projects: list[Project]) -> list[str]:
+    chosen = [settings.model or "claude", settings.stronger_model, *settings.stage_models.values()]
+    for project in projects:
+        chosen += [project.policy.model, *project.policy.stage_models.values()]
+    return list(filter(None, chosen))
 
 
 def survey(home: Home, keys: Keys, settings: Settings, chosen: list[str]) -> list[Readiness]:

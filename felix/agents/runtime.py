@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from felix.agents.failures import silence
 from felix.domain.events import Log
+from felix.domain.models import Offer
 from felix.domain.redaction import Redactor
 from felix.domain.spending import Budget, Usage
 from felix.domain.stops import Guided, Interrupted, Stop, StopSignal
@@ -89,13 +90,6 @@ class Turn:
     report: BaseModel | None
     usage: Usage
     stop: Stop | None
-
-
-@dataclass(frozen=True)
-class Offer:
-    model: str  # As a user would choose it.
-    context_tokens: int | None = None
-    problem: str | None = None
 
 
 class Conversation(Protocol):

@@ -12,8 +12,8 @@ from felix.home.keys import Keys
 from felix.home.paths import Home
 
 NO_CODEX = (
-    "Codex is not installed. Install Felix with its `codex` extra; in a checkout: uv sync --inexact "
-    "--extra codex"
+    "Codex is not installed. Install Felix with its `codex` extra; in a checkout: "
+    "`.venv/bin/uv sync --inexact --extra codex`"
 )
 
 

@@ -3,12 +3,15 @@
 import os
 import shutil
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from felix.client.connection import Connection
 from felix.domain.errors import FelixError
+from felix.domain.projects import Project
+from felix.domain.settings import Settings
 from felix.domain.text import count, some
 from felix.home.keys import Keys
 from felix.home.paths import Home
@@ -72,24 +75,25 @@ def _sandbox(_: Home) -> str:
 
 def _runtimes(home: Home) -> Iterator[Finding]:
     """Only one that is chosen somewhere has to be ready."""
-    try:
-        runtimes = Connection(home).call("list_runtimes")
-    except FelixError:
-        return  # The database has a finding of its own.
-    for each in runtimes:
-        name, models = f"runtime {each['name']}", each["models"]
-        if each["problem"] and each["is_chosen"]:
-            yield Finding(
-                name, False, each["problem"], "Mend that, or choose another model. See `felix runtimes`."
+    from felix.agents.readiness import chosen_models, survey
+
+    settings = Settings()
+    with suppress(FelixError):  # The database has a finding of its own.
+        settings = Settings(**Connection(home).call("status")["settings"])
+    projects = [Project(**each) for each in _projects(home)]
+    for each in survey(home, Keys(home), settings, chosen_models(settings, projects)):
+        name = f"runtime {each.name}"
+        if each.problem and each.is_chosen:
+            remedy = (
+                "felix keys set anthropic" if each.name == "claude" else "Mend that, or choose another model."
             )
-        elif each["problem"]:
-            yield Finding(name, True, f"not in use. {each['problem']}", None)
+            yield Finding(name, False, each.problem, remedy)
+        elif each.problem:
+            yield Finding(name, True, f"not in use. {each.problem}", None)
         else:
-            fit = [offer["model"] for offer in models if not offer["problem"]]
-            unfit = (f" {offer['problem']}" for offer in models if offer["problem"])
-            yield Finding(
-                name, True, "ready" + f", with {some(fit, 4)}" * bool(fit) + "." + "".join(unfit), None
-            )
+            fit = some([offer.model for offer in each.models if not offer.problem], 4)
+            unfit = (offer.problem for offer in each.models if offer.problem)
+            yield Finding(name, True, " ".join([f"ready, with {fit}." if fit else "ready.", *unfit]), None)
 
 
 def _github(home: Home) -> str:

@@ -2,7 +2,8 @@
 
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from typing import Any
 
 from felix.domain.columns import Column, Kind
@@ -10,14 +11,17 @@ from felix.domain.events import Event, EventKind
 from felix.domain.projects import Project
 from felix.domain.review import Comment, Origin, PullState, Review
 from felix.domain.runs import Run, RunStatus
+from felix.domain.spending import Usage
 from felix.domain.stops import BlockKind
-from felix.domain.tickets import Proof, Ticket
+from felix.domain.tickets import Entry, Proof, Purpose, Ticket
 from felix.store.store import Store
 
 PROJECT = "synthetic history"
 HOUR, DAY = 3600, 86_400
 # Each with its price against the others, and how often it passes a cycle.
 MODELS = {"synthetic-large": (2.4, 0.8), "synthetic-medium": (1.0, 0.66), "synthetic-small": (0.35, 0.45)}
+UNPRICED = "synthetic-unpriced"  # It runs only in races.
+RACE_EVERY = 12
 PARTS = ("cart", "checkout", "invoice", "search", "shipping", "tax", "coupons", "accounts")
 VERBS = ("Fix rounding in", "Validate input to", "Speed up", "Handle an empty", "Log errors from")
 FLAKY = (
@@ -51,7 +55,7 @@ class _Story:
             {"ticket_id": ticket_id, "at": now, "source": None, "target": "backlog", "actor": "owner"}
         ]
 
-    def tell(self) -> None:
+    def tell(self, entrants: Sequence["_Story"] = ()) -> None:
         chance, ticket = self.chance, self.ticket
         self._wait(2 * DAY)
         self._move(Column.TODO)
@@ -71,6 +75,8 @@ class _Story:
         if ticket.kind is Kind.CHANGE:
             self._turn("write-tests", edits=f"tests/test_{self.part}.py")
             self._check("old", {own: "failed"})
+        if entrants:
+            self._race(entrants, own)
         if not self._cycles("implement", own, MODELS[self.model][1] + 0.1 * is_planned):
             return
         number = 0
@@ -86,6 +92,26 @@ class _Story:
             ticket.proof = Proof.PROVEN if ticket.kind is Kind.CHANGE else None
             self.run.status = RunStatus.MERGED
         self._move(Column.DONE)
+
+    def _race(self, entrants: Sequence["_Story"], own: str) -> None:
+        self._stage("race")
+        passed = {}
+        for entrant, model in zip(
+            entrants, self.chance.sample([*MODELS, UNPRICED], len(entrants)), strict=True
+        ):
+            entrant.now = entrant.run.started_at = self.now
+            entrant.model, entrant.moves, entrant.ticket.cycle = model, [], 1
+            entrant._turn("implement", edits=f"shop/{self.part}.py")
+            passed[entrant] = self.chance.random() < MODELS.get(model, (0, 0.7))[1]
+            entrant._check("new", {own: "passed" if passed[entrant] else "failed"})
+        winner = min(entrants, key=lambda each: (not passed[each], each.model == UNPRICED, each.run.cost_usd))
+        for each in entrants:
+            entry = Entry(model=each.model, race_run=self.run.id, passed=passed[each], won=each is winner)
+            own_fields = {"entry": entry, "parent": self.ticket.id, "title": self.ticket.title}
+            each.ticket = each.ticket.model_copy(
+                update={"purpose": Purpose.ENTRY, "shelf": "race", **own_fields}
+            )
+        self.now = max(each.now for each in entrants)
 
     def _cycles(self, stage: str, own: str, odds: float) -> bool:
         self.ticket.cycle, is_green = 0, False
@@ -170,23 +196,19 @@ class _Story:
         if edits:
             self._log(EventKind.EDIT, edits, tool="Edit", patch="-before\n+after", added=1, removed=1)
         size = chance.lognormvariate(0, 0.4) * (2 if edits else 1) * (7 if is_stuck else 1)
-        cost = round(0.12 * size * MODELS[self.model][0], 4)
+        cost = round(0.12 * size * MODELS[self.model][0], 4) if self.model in MODELS else None
         tokens = {
             "input": 1500,
             "output": 1800,
             "cache_read": chance.uniform(20_000, 60_000),
             "cache_write": 9000,
         }
-        counted = {f"{name}_tokens": int(number * size) for name, number in tokens.items()}
-        self._log(
-            EventKind.COST,
-            f"${cost:.4f}",
-            cost_usd=cost,
-            model=self.model,
-            seconds=self.now - began,
-            **counted,
+        usage = Usage(
+            cost, self.model, **{f"{name}_tokens": int(number * size) for name, number in tokens.items()}
         )
-        self.ticket.cost_usd = self.run.cost_usd = round(self.run.cost_usd + cost, 6)
+        self._log(EventKind.COST, str(usage), seconds=self.now - began, **asdict(usage))
+        self.ticket.cost_usd = self.run.cost_usd = round(self.run.cost_usd + (cost or 0), 6)
+        self.ticket.unpriced_tokens += usage.unpriced_tokens
 
     def _check(self, code: str, tests: dict[str, str]) -> None:
         ok = "failed" not in tests.values()
@@ -252,8 +274,9 @@ def add_synthetic_past(store: Store, tickets: int = 120, *, seed: int = 7, busyn
         stories = [
             _Story(chance, first_ticket + n, first_run + n, at, busyness) for n, at in enumerate(starts)
         ]
-        for story in stories:
-            story.tell()
+        for place, story in enumerate(stories):
+            if not story.events:  # Or else it has been told, as an entrant.
+                story.tell(stories[place + 1 : place + 3] if place % RACE_EVERY == 9 else ())
             story.ticket.stage, story.run.ended_at = None, story.now
         events = [event for story in stories for event in story.events]
         for number, event in enumerate(events, start=store.events.last_id() + 1):

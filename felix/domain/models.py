@@ -1,5 +1,6 @@
 """Which runtime and model do a piece of work. Felix knows no model's name."""
 
+from dataclasses import dataclass
 from typing import Annotated, Literal, NamedTuple, cast, get_args
 
 from pydantic import AfterValidator
@@ -29,6 +30,21 @@ class Choice(NamedTuple):
         if self.runtime == "claude" and self.model and ":" not in self.model:
             return self.model
         return f"{self.runtime}:{self.model}" if self.model else self.runtime
+
+
+@dataclass(frozen=True)
+class Offer:
+    model: str  # As a user would choose it.
+    context_tokens: int | None = None
+    problem: str | None = None
+
+
+@dataclass(frozen=True)
+class Readiness:
+    name: RuntimeName
+    is_chosen: bool  # By the board or a project.
+    problem: str | None
+    models: list[Offer]
 
 
 def _name(text: str) -> str:

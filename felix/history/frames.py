@@ -96,7 +96,7 @@ def selection(
         reading_connection().call("show_ticket", id=ticket)
     is_by_run = view not in ("tickets", "moves")
     conditions = {
-        "project": "ticket_id IN (SELECT ticket_id FROM tickets WHERE project = $project)",
+        "project": "ticket_id IN (SELECT ticket_id FROM ticket_projects WHERE project = $project)",
         "ticket": "ticket_id = $ticket",
         "run": "run_id = $run"
         if is_by_run

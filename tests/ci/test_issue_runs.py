@@ -44,9 +44,8 @@ def test_an_issue_becomes_a_pull_request_from_a_bare_checkout_and_its_record_joi
     assert "Ticket 1 has this run" in world.cli("import-run", artifact).stdout
     assert "already had" in world.cli("import-run", record).stdout
     assert history.runs()["cost_usd"].to_list() == [pytest.approx(ticket["cost_usd"])]
-    assert (
-        world.show(1)["evidence"] == ticket["evidence"]
-        and "test_add" in world.call("make_report", ticket=1)["html"]
+    assert world.show(1)["evidence"] == ticket["evidence"] and "test_add" in world.call(
+        "make_report", ticket=1
     )
     assert world.connection.engine.store.events.cost_since(0) == 0
     with pytest.raises(FelixError, match="record of a run in CI"):

@@ -68,7 +68,7 @@ def test_sql_can_change_nothing_and_read_no_file(past):
             history.sql(query)
     with pytest.raises(FelixError, match=r"(?s)nope.*not found"):
         history.sql("SELECT nope FROM runs")
-    assert (len(history.tickets()), decoy.read_text()) == (120, "a\n1\n")
+    assert (len(history.runs()), decoy.read_text()) == (120, "a\n1\n")
 
 
 def test_an_endless_query_holds_up_neither_the_board_nor_its_closing(world):
@@ -91,7 +91,7 @@ def test_the_cache_follows_a_restore_and_is_rebuilt_when_damaged(past):
     backup, before = past.call("backup")["path"], history.runs()
     with closing((store := Store(past.home.database)).database):
         add_synthetic_past(store, 5, seed=1)
-    assert len(history.runs().filter(pl.col("cost_usd") > 0)) == 125
+    assert len(history.runs().filter(pl.col("cost_usd") + pl.col("unpriced_tokens") > 0)) == 125
     past.call("restore", path=backup)
     with closing((store := Store(past.home.database)).database):
         add_synthetic_past(store, 9, seed=2)

@@ -7,8 +7,9 @@ from felix.agents.aider.rounds import ANTHROPIC_PATH, OPENAI_PATH, Installation
 from felix.agents.aider.transcript import Transcript
 from felix.agents.ollama.server import describe, usable_context
 from felix.agents.providers import NO_ANTHROPIC_KEY, NO_OPENAI_KEY, anthropic_url, ollama_url, openai_url
-from felix.agents.runtime import Offer, Workplace
+from felix.agents.runtime import Workplace
 from felix.domain.errors import FelixError
+from felix.domain.models import Offer
 from felix.home.keys import Keys
 from felix.home.paths import Home
 

@@ -10,8 +10,9 @@ from claude_agent_sdk import ClaudeAgentOptions
 
 from felix.agents.claude.conversation import ClaudeConversation
 from felix.agents.failures import RETRIES_IN_PLACE
-from felix.agents.runtime import LAUNCH, Offer, Workplace
+from felix.agents.runtime import LAUNCH, Workplace
 from felix.domain.errors import FelixError
+from felix.domain.models import Offer
 from felix.home.paths import Home, write_private
 from felix.sandbox.environment import CERTIFICATES, PROXIES, inherited
 

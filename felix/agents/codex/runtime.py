@@ -13,8 +13,9 @@ from openai_codex.client import CodexClient, CodexConfig
 from felix.agents.codex.conversation import CodexConversation, Thread
 from felix.agents.failures import RETRIES_IN_PLACE
 from felix.agents.providers import openai_url
-from felix.agents.runtime import LAUNCH, Offer, Workplace
+from felix.agents.runtime import LAUNCH, Workplace
 from felix.domain.errors import FelixError
+from felix.domain.models import Offer
 from felix.home.paths import Home
 from felix.sandbox.environment import CERTIFICATES, PROXIES, inherited
 

@@ -6,8 +6,8 @@ from felix.agents.claude.conversation import ClaudeConversation
 from felix.agents.claude.runtime import ClaudeRuntime
 from felix.agents.ollama.server import describe, offers, usable_context
 from felix.agents.providers import ollama_url
-from felix.agents.runtime import Offer, Workplace
-from felix.domain.models import Choice
+from felix.agents.runtime import Workplace
+from felix.domain.models import Choice, Offer
 from felix.domain.spending import Usage
 from felix.home.paths import Home
 

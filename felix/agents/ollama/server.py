@@ -6,8 +6,8 @@ from typing import Any
 import requests
 
 from felix.agents.providers import ollama_url, said_by
-from felix.agents.runtime import Offer
 from felix.domain.errors import FelixError
+from felix.domain.models import Offer
 from felix.domain.text import some
 
 ANSWER_SECONDS = 5
@@ -67,8 +67,8 @@ def usable_context(model: LocalModel, least_context: int, *, needs_tools: bool =
         raise FelixError(
             f"Ollama gives {model.name} a context of {context:,} tokens, and would silently cut "
             "prompts short. "
-            f"Felix wants {least_context:,}. Restart it as: OLLAMA_CONTEXT_LENGTH={least_context} "
-            "ollama serve"
+            f"Felix wants {least_context:,}. Restart it as: `OLLAMA_CONTEXT_LENGTH={least_context} "
+            "ollama serve`"
         )
     return context
 

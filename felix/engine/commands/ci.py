@@ -1,15 +1,13 @@
 """Tickets on a CI runner, and their records on a board."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import Base64Bytes, BaseModel
 
 from felix.domain.errors import FelixError
+from felix.domain.run_records import RunRecord
 from felix.domain.tickets import Ticket, TicketId
 from felix.engine.engine import Engine
-
-if TYPE_CHECKING:
-    from felix.domain.run_records import RunRecord
 
 
 class IssueText(BaseModel):
@@ -51,7 +49,7 @@ def leave_checkpoint(engine: Engine, id: TicketId) -> str:
         return push_checkpoint(engine, ticket)
 
 
-def export_run(engine: Engine, id: TicketId) -> "RunRecord":
+def export_run(engine: Engine, id: TicketId) -> RunRecord:
     """The record of an issue's ticket, as `import_run` takes it."""
     from felix.engine.ci.records import write_record
 

@@ -1,8 +1,9 @@
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from pydantic import AfterValidator
 
 from felix.domain.errors import FelixError
+from felix.domain.models import Readiness
 from felix.domain.people import Role
 from felix.domain.settings import Settings
 from felix.engine.acting import caller
@@ -10,9 +11,6 @@ from felix.engine.commands.moves import end_pause
 from felix.engine.engine import Engine
 from felix.engine.notifying import send
 from felix.home.keys import VARIABLES, Service
-
-if TYPE_CHECKING:
-    from felix.agents.readiness import Readiness
 
 
 def _key(text: str) -> str:
@@ -71,15 +69,12 @@ def forget_key(engine: Engine, service: Service) -> dict[str, Any]:
     return publish_status(engine)
 
 
-def list_runtimes(engine: Engine) -> list["Readiness"]:
+def list_runtimes(engine: Engine) -> list[Readiness]:
     """Whether each runtime is ready, and its models. Those that are chosen anywhere are tried as well."""
-    from felix.agents.readiness import survey
+    from felix.agents.readiness import chosen_models, survey
 
     settings = engine.store.settings()
-    chosen = [settings.model or "claude", settings.stronger_model, *settings.stage_models.values()]
-    for project in engine.store.projects.all():
-        chosen += [project.policy.model, *project.policy.stage_models.values()]
-    return survey(engine.home, engine.keys, settings, list(filter(None, chosen)))
+    return survey(engine.home, engine.keys, settings, chosen_models(settings, engine.store.projects.all()))
 
 
 def list_models(engine: Engine) -> list[str]:

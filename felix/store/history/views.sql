@@ -39,6 +39,8 @@ CREATE VIEW races AS
            (entry ->> 'passed')::BOOLEAN AS passed, (entry ->> 'won')::BOOLEAN AS won, cycle AS cycles, cost_usd, unpriced_tokens
     FROM source.tickets WHERE purpose = 'entry';
 
+CREATE VIEW ticket_projects AS SELECT id AS ticket_id, project FROM source.tickets;
+
 CREATE VIEW run_tickets AS SELECT id AS run_id, ticket_id FROM source.runs;
 
 CREATE VIEW stages AS
