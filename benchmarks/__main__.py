@@ -1,11 +1,24 @@
-"""python -m benchmarks [GROUP]...: print each figure beside its target, as Markdown."""
+"""python -m benchmarks [GROUP]...: print each figure beside its target, as Markdown, and then the worst."""
 
 import importlib
 import sys
 
-print("| Work | Measured | Target | Holds |\n|---|---|---|---|")
-for group in sys.argv[1:] or ["board", "desk", "pipeline", "review", "history", "ops", "cli"]:
+from benchmarks.common import SEED
+
+GROUPS = ("board", "desk", "doors", "pipeline", "runtimes", "review", "history", "ops", "cli", "soak", "peer")
+HEADER = "| Work | Measured | Target | Holds |\n|---|---|---|---|"
+WORST = 10
+
+print(f"FELIX_BENCHMARK_SEED={SEED}")
+rows = []
+for group in sys.argv[1:] or GROUPS:
+    print(f"\n## {group}\n\n{HEADER}")
     for row in importlib.import_module(f"benchmarks.{group}").measure():
+        rows.append((row.share, group, row.work))
         print(
-            f"| {row.work} | {row.measured} | {row.target} | {'yes' if row.holds else '**no**'} |", flush=True
+            f"| {row.work} | {row.measured} | {row.target} | {'yes' if row.share <= 1 else '**no**'} |",
+            flush=True,
         )
+print("\n## Nearest to their targets, or past them\n")
+for share, group, work in sorted(rows, reverse=True)[:WORST]:
+    print(f"{share:5.0%}  {group}: {work}")

@@ -125,7 +125,7 @@ def moves_and_loads(context):
         board, bare_url, page = world.board(), serve(world, "marimo", "run", BARE)[1], context.new_page()
         with crowd(world, context, board.link):
             load(page, board.link)
-            yield within("The same, 5,000 tickets", move_time(world, page), 0.06)
+            yield within("A move, 5,000 tickets", move_time(world, page), 0.06)
             with five_updates_a_second(world):
                 yield within("The same, during five updates a second", move_time(world, page), 0.09)
             yield from loads(page, board.link, bare_url)
@@ -136,8 +136,8 @@ def moves_and_loads(context):
             heaps.append(heap(page))
             page.close()
         extra = heaps[1] - heaps[0]
-        yield Row("JS heap above bare marimo, 5,000 tickets", f"{extra:.0f} MB", "50 MB", extra <= 50)
-        yield idle("Idle server, after all that", board)
+        yield Row("JS heap above bare marimo, 5,000 tickets", f"{extra:.0f} MB", "50 MB", extra / 50)
+        yield idle("Idle server, after ten tabs and three agents", board)
     with scratch_world(5000) as world:
         board, page = world.board(), context.new_page()
         load(page, board.link)
@@ -154,10 +154,10 @@ def loads(page, link, bare_url):
     pairs = [(load(page, bare_url), load(page, link)) for _ in range(2 * REPEATS - 1)]
     bare, felix = map(statistics.median, zip(*pairs, strict=True))
     yield Row(
-        "The same under marimo",
+        "Page load under marimo",
         f"{felix:.2f} s; bare marimo {bare:.2f} s",
         "within 15%",
-        felix <= 1.15 * bare,
+        felix / bare / 1.15,
     )
 
 
@@ -169,7 +169,7 @@ def idle(what, board):
         what,
         f"{megabytes:.0f} MB, {load_percent:.1f}% of a core",
         "250 MB, 1%",
-        megabytes <= 250 and load_percent < 1,
+        max(megabytes / 250, load_percent),
     )
 
 
@@ -225,7 +225,7 @@ def starts():
         "Start to first answer",
         f"{felix:.2f} s; bare marimo {bare:.2f} s",
         "within 0.5 s",
-        felix <= bare + 0.5,
+        felix / (bare + 0.5),
     )
 
 

@@ -14,7 +14,7 @@ from felix.store.store import Store
 from tests.support.world import World
 
 REPEATS = 5
-SEED = int(os.environ.get("FELIX_BENCHMARK_SEED", "1"))
+SEED = int(os.environ.get("FELIX_BENCHMARK_SEED") or random.randrange(10**6))
 WORDS = (
     "fix",
     "cart",
@@ -36,11 +36,11 @@ class Row:
     work: str
     measured: str
     target: str
-    holds: bool
+    share: float  # Of what the target allows.
 
 
 def within(work, seconds, target):
-    return Row(work, f"{seconds * 1000:,.0f} ms", f"{target * 1000:,.0f} ms", seconds <= target)
+    return Row(work, f"{seconds * 1000:,.0f} ms", f"{target * 1000:,.0f} ms", seconds / target)
 
 
 def median(measure, repeats=REPEATS):

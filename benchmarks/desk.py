@@ -5,11 +5,8 @@ import os
 import time
 from unittest import mock
 
-import anyio.from_thread
-
 from benchmarks.board import load, until_shown
 from benchmarks.common import median, scratch_world, timed, within
-from tests.support.agents import mcp_client
 from tests.support.browser import chromium
 from tests.support.stories import story, turn
 
@@ -66,16 +63,6 @@ def terminal(world, page, link):
     yield within("A key shows in the terminal", echo, 0.05)
 
 
-async def mcp_listing():
-    async with mcp_client() as client:
-        times = []
-        for _ in range(5):
-            started = time.perf_counter()
-            await client.call_tool("list_tickets", {})
-            times.append(time.perf_counter() - started)
-        return sorted(times)[2]
-
-
 def measure():
     with chromium() as context:
         for size in (500, 5000):
@@ -84,8 +71,6 @@ def measure():
                 load(page, link)
                 time.sleep(3)  # It loads the pipeline after it starts.
                 yield from in_the_page(world, page, size)
-                with anyio.from_thread.start_blocking_portal() as portal:
-                    yield within("MCP's `list_tickets`", portal.call(mcp_listing), 0.5)
                 with mock.patch.dict(os.environ, FELIX_URL=link):
                     listing = median(lambda: timed(lambda: world.cli("ticket", "list").check_returncode()))
                 yield within("`felix ticket list` on a remote board", listing, 0.5)

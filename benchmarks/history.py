@@ -19,6 +19,7 @@ from felix.history.questions import QUESTIONS
 from felix.history.record import RunRecord
 from felix.history.scope import Scope
 from felix.store.store import Store
+from tests.support.browser import chromium
 
 WRITTEN_RUNS = 250
 PEAK_MEMORY = """import resource, subprocess, sys
@@ -64,7 +65,7 @@ def report(world, what):
     ]
     peaks = []
     seconds = timed(lambda: peaks.append(int(subprocess.check_output(argv)) * 1024 / 1e9))
-    return Row(what, f"{seconds:.1f} s, {peaks[0]:.2f} GB", "5 s, 1 GB", seconds <= 5 and peaks[0] <= 1)
+    return Row(what, f"{seconds:.1f} s, {peaks[0]:.2f} GB", "5 s, 1 GB", max(seconds / 5, peaks[0]))
 
 
 @contextmanager
@@ -92,13 +93,33 @@ def charts(where, scope, database):
         f"{ours[furthest] * 1000:.1f} ms against {bare[furthest] * 1000:.1f} ms ({ratio:.1f}×); all "
         f"together {together:.1f}×"
     )
-    yield Row("The one furthest from bare DuckDB", measured, "2×", ratio <= 2)
+    yield Row("The one furthest from bare DuckDB", measured, "2×", ratio / 2)
+
+
+def notebooks_and_backup(world, link, runs):
+    def opening(page, path, selector):
+        page.goto("about:blank")
+        return timed(
+            lambda: (page.goto(link.replace("/#", f"{path}#")), page.locator(selector).first.wait_for())
+        )
+
+    with chromium() as context:
+        page = context.new_page()
+        for name, path, selector in (
+            ("history", "/history/", "marimo-vega canvas"),
+            ("run", f"/run/?run={runs // 2}", ".event"),
+        ):
+            seconds = median(partial(opening, page, path, selector), 3)
+            yield within(f"The {name} notebook opens, {runs:,} runs", seconds, 3)
+    seconds = timed(lambda: world.cli("backup", "backup.zip").check_returncode())
+    yield within(f"`felix backup`, {runs:,} runs", seconds, runs / 500)
 
 
 def measure():
     with scratch_world() as world:
         fill(world, 1000)
         yield report(world, "A report over 1,000 runs, the first time")
+        yield from notebooks_and_backup(world, world.board().link, 1000)
     with scratch_world() as world:
         events = fill(world, 10_000)
         yield report(
@@ -109,7 +130,7 @@ def measure():
         bare = world.enter_context(bare_duckdb(world))
         with hosting():
             yield from charts("in the owner's process, as on the board", scope, bare)
-        world.board()
+        link = world.board().link
         time.sleep(5)  # It loads the pipeline after it starts.
         yield from charts("from a script beside the board", scope, bare)
 
@@ -120,4 +141,5 @@ def measure():
         yield within("One run's cells and timeline", median(lambda: timed(record)), 0.2)
         yield within("`history.runs()`", median(lambda: timed(frames.runs)), 0.2)
         seconds = timed(lambda: world.cli("export", "events", "-o", "events.csv").check_returncode())
-        yield Row("`felix export events`, as CSV", f"{seconds:.1f} s", "", True)
+        yield Row("`felix export events`, as CSV", f"{seconds:.1f} s", "10 s", seconds / 10)
+        yield from notebooks_and_backup(world, link, 10_000)

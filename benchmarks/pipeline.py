@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import random
 import signal
 import statistics
 import threading
@@ -10,7 +11,7 @@ import time
 import anyio
 from claude_agent_sdk import ClaudeAgentOptions, query
 
-from benchmarks.common import REPEATS, Row, median, scratch_world, timed, within
+from benchmarks.common import REPEATS, SEED, WORDS, Row, median, scratch_world, timed, within
 from felix.demo.script import Wait, say, shell, tool
 from felix.demo.stage import SAMPLE
 from felix.demo.tickets import SEPARATORS
@@ -25,11 +26,24 @@ FILES = {
 numbers = itertools.count()
 
 
-def start(world, script=SEPARATORS.script):
+def start(world, script=SEPARATORS.script, project="shop"):
     title = f"{SEPARATORS.title} {next(numbers)}"
     return world.ticket(
-        script, title, project="shop", description=SEPARATORS.description, criteria=SEPARATORS.criteria
+        script, title, project=project, description=SEPARATORS.description, criteria=SEPARATORS.criteria
     )
+
+
+def add_shop(world, name, files):
+    source = world.github.host(f"acme/{name}", world.checkout(files, name))
+    world.call("add_project", name=name, source=source, setup="", checks=[{"command": f"{PYTEST} tests"}])
+
+
+def seeded_files(count):
+    chance = random.Random(SEED)
+    return {
+        f"lib/{chance.choice(WORDS)}/{chance.choice(WORDS)}/part_{number}.py": f"# {' '.join(chance.choices(WORDS, k=400))}\n"
+        for number in range(count)
+    }
 
 
 def finish(world, tickets):
@@ -79,11 +93,11 @@ def fixed_bytes(request):
 
 def compared(work, ours, theirs, share):
     measured = f"{ours / 1000:.1f} KB; the default CLI {theirs / 1000:.1f} KB ({ours / theirs:.0%})"
-    return Row(work, measured, f"{share:.0%}", ours <= share * theirs)
+    return Row(work, measured, f"{share:.0%}", ours / theirs / share)
 
 
-def own_time_and_first_request(world):
-    ticket, sent = start(world), len(world.model.requests)
+def own_time_and_first_request(world, project):
+    ticket, sent = start(world, project=project), len(world.model.requests)
     began = time.time()
     finish(world, [ticket])
     ended, first_request = time.time(), world.model.requests[sent].at
@@ -93,15 +107,20 @@ def own_time_and_first_request(world):
     return ended - began - commands, first_request - began - commands_before
 
 
-def handover(world):
+def handover(world, behind=0):
     gates = [threading.Event() for _ in range(4)]
     tickets = [start(world, story(explore=[[Wait(gate.is_set), *turn(blocked="Enough.")]])) for gate in gates]
     sent = len(world.model.requests)
     for ticket in tickets:
         world.call("move_ticket", id=ticket, column="in_progress")
     wait_for(lambda: len(world.model.requests) == sent + 3)
+    others = [start(world) for _ in range(behind)]
+    if others:
+        world.call("move_tickets", ids=others, column="in_progress")
     gates[0].set()
     wait_for(lambda: len(world.model.requests) == sent + 4)
+    if others:
+        world.call("move_tickets", ids=others, column="todo")
     for gate in gates:
         gate.set()
     for ticket in tickets:
@@ -131,20 +150,25 @@ def measure():
     yield within("Ctrl-C with three running, until Felix has exited", interrupted, 5)
     with scratch_world() as world:
         world.start_engine()
-        source = world.github.host("acme/shop", world.checkout(FILES, "shop"))
-        world.call("add_project", name="shop", source=source, setup="", checks=[{"command": PYTEST}])
+        add_shop(world, "shop", FILES)
         finish(world, [start(world)])
         ours, theirs = list(world.model.requests), baseline_requests(world)
         yield compared("Fixed prompt per request", fixed_bytes(ours[0]), fixed_bytes(theirs[0]), 1 / 3)
         totals = (sum(request.size for request in requests) for requests in (ours, theirs))
         yield compared(f"Bytes sent per ticket ({len(ours)} requests against {len(theirs)})", *totals, 1 / 2)
 
-        own, first = map(
-            statistics.median, zip(*(own_time_and_first_request(world) for _ in range(REPEATS)), strict=True)
-        )
-        yield within("Felix's own time per ticket: instant model, less commands", own, 2)
-        yield within("Drop on In Progress to the first model request, less commands", first, 0.7)
+        for name, extra in (("shop", 0), ("usual", 500), ("large", 5000)):
+            if extra:
+                add_shop(world, name, FILES | seeded_files(extra))
+                finish(world, [start(world, project=name)])
+            runs = (own_time_and_first_request(world, name) for _ in range(REPEATS))
+            own, first = map(statistics.median, zip(*runs, strict=True))
+            size = f"{len(FILES) + extra:,} files"
+            yield within(f"Felix's own time per ticket, less commands: {size}", own, 2)
+            yield within(f"Drop on In Progress to the first model request, less commands: {size}", first, 0.7)
         yield within("A slot frees, and the queued ticket starts", median(lambda: handover(world)), 0.1)
+        seconds = median(lambda: handover(world, behind=300), 3)
+        yield within("The same, with 300 more in the queue", seconds, 0.1)
 
         world.model.seconds_per_reply = 1
         one, three = (timed(lambda n=n: finish(world, [start(world) for _ in range(n)])) for n in (1, 3))
@@ -153,5 +177,5 @@ def measure():
             "Three tickets at once against one, at 1 s a reply (one run)",
             measured,
             "1.2×",
-            three <= 1.2 * one,
+            three / one / 1.2,
         )

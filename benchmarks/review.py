@@ -3,9 +3,9 @@ from contextlib import closing
 
 from benchmarks.common import SEED, Row, median, scratch_world, timed, within
 from felix.demo.script import shell
+from felix.domain.excerpts import excerpt_of
 from felix.domain.lessons import Lesson, Source
 from felix.domain.settings import Settings
-from felix.github.logs import excerpt_of
 from felix.knowledge.lessons import choose
 from felix.store.store import Store
 from tests.support.stories import FIXED, commented, put, revision, story, turn
@@ -84,4 +84,4 @@ def measure():
         seconds = Settings().watch_seconds * points
         hourly = 3600 / seconds * points
         measured = f"{points} points every {seconds:g} s: {hourly:.0f} an hour"
-        yield Row("Watching fifty open pull requests", measured, "500", hourly < 500)
+        yield Row("Watching fifty open pull requests", measured, "500", hourly / 500)

@@ -21,6 +21,9 @@ class LeanSchema(GenerateJsonSchema):
     def default_schema(self, schema: Any) -> JsonSchemaValue:
         return self.generate_inner(schema["schema"])
 
+    def model_schema(self, schema: Any) -> JsonSchemaValue:
+        return {key: value for key, value in super().model_schema(schema).items() if key != "title"}
+
 
 class StrictSchema(LeanSchema):
     """OpenAI takes only schemas in which every field is required, and no other is allowed."""

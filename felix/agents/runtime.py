@@ -64,6 +64,7 @@ class Workplace:
     frozen: tuple[str, ...]  # Submodules, whose edits no commit could carry.
     redact: Redactor
     budget: Budget
+    meter: Callable[[Usage], None]  # Told what the turn has used so far, after each request.
     model: str | None  # With None, the runtime's own default.
     silence_seconds: float
     log: Log

@@ -44,9 +44,9 @@ def add(topics: str | None, as_json: bool, **given: Any) -> None:
 
 @lesson.command()
 @lesson_argument
-@click.option("--text")
+@click.option("--text", help="What it says.")
 @topics_option
-@click.option("--pin/--unpin", "pinned", default=None)
+@click.option("--pin/--unpin", "pinned", default=None, help="A pinned lesson is always given.")
 @click.option("--restore", is_flag=True, help="Put a replaced lesson back in force.")
 @json_option
 def edit(lesson_id: int, as_json: bool, **given: Any) -> None:

@@ -42,7 +42,7 @@ stage_models_option = click.option(
     multiple=True,
     metavar="STAGE=MODEL",
     callback=_by_stage,
-    help="Repeat for more; they replace the earlier ones. '' for none.",
+    help="The model of one stage. Repeat for more. '' for none.",
 )
 
 race_option = click.option(

@@ -22,8 +22,8 @@ ids_argument = click.argument("ids", metavar="ID...", type=number, nargs=-1, req
 
 @click.command()
 @ids_argument
-@click.option("--add", multiple=True, metavar="LABEL")
-@click.option("--remove", multiple=True, metavar="LABEL")
+@click.option("--add", multiple=True, metavar="LABEL", help="Repeat for more.")
+@click.option("--remove", multiple=True, metavar="LABEL", help="Repeat for more.")
 @json_option
 def label(as_json: bool, **given: tuple[object, ...]) -> None:
     """Add and remove labels."""
@@ -107,7 +107,7 @@ def hand_back(ticket_id: int, note: str, as_json: bool) -> None:
 
 @click.command()
 @id_argument
-@click.option("--stop", is_flag=True)
+@click.option("--stop", is_flag=True, help="Stop it.")
 @json_option
 def dev(ticket_id: int, stop: bool, as_json: bool) -> None:
     """Have the board run the project's dev server in a ticket's worktree, and print its address."""

@@ -22,9 +22,17 @@ def project_options(command: Command) -> Command:
         ),
         click.option("--dev", metavar="CMD", help="Its dev server, which is given $PORT. '' to detect it."),
         click.option("--lint", multiple=True, metavar="CMD", help="A lint or type check; repeat for more."),
-        click.option("--read", multiple=True, metavar="PATH", help="Let commands read this path."),
         click.option(
-            "--env", multiple=True, metavar="NAME", help="Pass this environment variable to commands."
+            "--read",
+            multiple=True,
+            metavar="PATH",
+            help="Let commands read this path. One under your home also shows under the sandbox's.",
+        ),
+        click.option(
+            "--env",
+            multiple=True,
+            metavar="NAME",
+            help="Pass this variable of Felix's own environment to commands.",
         ),
         click.option(
             "--check", multiple=True, metavar="JSON", help='A check in full: {"command": …, "dir": …}.'
@@ -34,14 +42,14 @@ def project_options(command: Command) -> Command:
             "copies",
             multiple=True,
             metavar="FILE",
-            help="Copy this file, such as .env, into each worktree.",
+            help="Copy this file, such as .env, to the same place in each worktree. It is never committed.",
         ),
         click.option(
             "--allow-port",
             "ports",
             multiple=True,
             metavar="N",
-            help="Let commands reach this port of localhost.",
+            help="Let commands reach this TCP port of localhost, from 1024 up.",
         ),
         click.option(
             "--allow-socket",
@@ -51,9 +59,15 @@ def project_options(command: Command) -> Command:
             help="Let commands reach this Unix socket.",
         ),
         click.option(
-            "--serial-tests/--no-serial-tests", default=None, help="Run one ticket's commands at a time."
+            "--serial-tests/--no-serial-tests",
+            default=None,
+            help="Run one ticket's commands at a time, as when they share a database.",
         ),
-        click.option("--network/--no-network", default=None, help="Give every command the network."),
+        click.option(
+            "--network/--no-network",
+            default=None,
+            help="Give every command the network, the host's loopback included.",
+        ),
         click.option("--spec/--no-spec", default=None, help="Tickets get a spec, unless they say otherwise."),
         click.option("--plan/--no-plan", default=None, help="Tickets get a plan, unless they say otherwise."),
         click.option("--autopilot/--no-autopilot", default=None, help="Gates pass without asking."),
@@ -63,22 +77,26 @@ def project_options(command: Command) -> Command:
             metavar="N",
             help="Pull requests before new work waits. 0 for any number.",
         ),
-        click.option("--open-pulls", type=click.Choice(["auto", "draft", "click"]), help="Default: auto."),
+        click.option(
+            "--open-pulls",
+            type=click.Choice(["auto", "draft", "click"]),
+            help="Pull requests open by themselves, as drafts, or on a click. Default: auto.",
+        ),
         click.option("--fix-ci/--no-fix-ci", default=None, help="Try to fix failed CI, twice. Default: on."),
         click.option(
             "--resolve-conflicts/--no-resolve-conflicts",
             default=None,
-            help="When the base moves. Default: on.",
+            help="Resolve conflicts when the base moves. Default: on.",
         ),
         click.option(
             "--revise-on-review/--no-revise-on-review",
             default=None,
-            help="When a writer submits one. Default: off.",
+            help="Revise when someone with write access submits a review. Default: off.",
         ),
         click.option(
             "--ticket-on-failure/--no-ticket-on-failure",
             default=None,
-            help="When CI fails on its branch. Default: off.",
+            help="Write a ticket when CI fails on its branch. Default: off.",
         ),
         click.option("--model", help="MODEL or RUNTIME:MODEL, for its tickets. '' for the board's."),
         stage_models_option,

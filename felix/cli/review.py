@@ -84,10 +84,10 @@ def _decision_command(name: str, decision: str, summary: str) -> click.Command:
 
 @click.command()
 @id_argument
-@click.option("--title")
+@click.option("--title", help="In place of the reviewer's.")
 @click.option("-d", "--description", help="Markdown. Felix adds the evidence.")
 @click.option("--base", metavar="BRANCH", help="Another base. The work is first proven on it.")
-@click.option("--draft", is_flag=True, default=None)
+@click.option("--draft", is_flag=True, default=None, help="Open it as a draft.")
 @json_option
 def pr(ticket_id: int, as_json: bool, **given: Any) -> None:
     """Open a pull request that waits for a click."""

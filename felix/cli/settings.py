@@ -44,7 +44,7 @@ def list_keys(as_json: bool) -> None:
 @click.command()
 @click.option("--model", help="MODEL or RUNTIME:MODEL. '' for the Claude CLI's default.")
 @stage_models_option
-@click.option("--stronger-model", help="For the cycles after one that failed. '' for none.")
+@click.option("--stronger-model", help="The model for the cycles after one that failed. '' for none.")
 @click.option(
     "--use-cli-login/--use-key",
     default=None,

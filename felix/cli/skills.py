@@ -70,7 +70,7 @@ def index(as_json: bool) -> None:
 
 @skills.command()
 @click.argument("problem")
-@click.option("--keywords-only", is_flag=True)
+@click.option("--keywords-only", is_flag=True, help="Without the embedding model.")
 @json_option
 def retrieve(problem: str, keywords_only: bool, as_json: bool) -> None:
     """Show the three that an agent would be given for a PROBLEM."""

@@ -82,7 +82,7 @@ def ticket() -> None:
     "--after", type=number, multiple=True, metavar="ID", help="Wait for this ticket, and build on it."
 )
 @click.option("--label", "labels", multiple=True, help="Repeat for each label.")
-@click.option("--priority", type=PRIORITY, default="normal")
+@click.option("--priority", type=PRIORITY, default="normal", help="A free slot takes the highest first.")
 @choice_options
 @json_option
 def add(as_json: bool, **given: Any) -> None:
@@ -93,10 +93,10 @@ def add(as_json: bool, **given: Any) -> None:
 
 @ticket.command()
 @id_argument
-@click.option("--title")
+@click.option("--title", help="One line.")
 @description_option
 @criteria_option
-@click.option("--kind", type=KIND)
+@click.option("--kind", type=KIND, help="What Felix must prove.")
 @click.option(
     "--revision",
     type=int,
@@ -115,10 +115,10 @@ def edit(ticket_id: int, criteria: tuple[str, ...], as_json: bool, **given: Any)
 
 
 @ticket.command("list")
-@click.option("--project")
-@click.option("--column", type=COLUMN)
-@click.option("--label")
-@click.option("--priority", type=PRIORITY)
+@click.option("--project", help="Only this project's.")
+@click.option("--column", type=COLUMN, help="Only those in this column.")
+@click.option("--label", help="Only those with this label.")
+@click.option("--priority", type=PRIORITY, help="Only those of this priority.")
 @click.option("--search", default="", metavar="WORDS", help="In the title, description, criteria or labels.")
 @click.option("--archived", "shelf", flag_value="archived", help="Only archived tickets.")
 @click.option("--deleted", "shelf", flag_value="deleted", help="Only deleted tickets.")

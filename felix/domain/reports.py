@@ -50,6 +50,7 @@ class Report(BaseModel):
     summary: str = Field(description="What this stage found or did, in full, as Markdown")
     blocked: str | None = Field(default=None, description="Why a person is needed; ends the run")
     files: list[str] = []
+    orientation: str | None = None
     criteria: list[str] = []
     tickets: list[Proposed] = []
     tests: list[CriterionTests] = []

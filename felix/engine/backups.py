@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from felix.domain.errors import FelixError
 from felix.domain.tickets import Activity
-from felix.engine.tidy import put_away_worktree
+from felix.engine.tidy import put_away_worktree, save_work
 from felix.git.bundles import read_bundle, write_bundle
 from felix.home.workspace import ProjectPlaces
 from felix.pipeline.progress import Agent, Progress
@@ -32,6 +32,9 @@ def write_backup(engine: "Engine", path: Path) -> None:
     with _scratch(path.parent) as scratch:
         # The database goes first: the clones can then only hold more than it refers to.
         with engine.board.lock:
+            for ticket in engine.store.tickets.with_worktree():
+                if not (engine.scheduler.is_using(ticket.id) or ticket.taken_by or ticket.dev_url):
+                    save_work(engine, ticket)
             engine.journal.flush()
             engine.store.database.copy_to(scratch / DATABASE)
             projects = engine.store.projects.all()

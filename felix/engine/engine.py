@@ -115,6 +115,7 @@ class Engine:
         if self.closing.wait(WARM_UP_DELAY_SECONDS):
             return
         importlib.import_module("felix.engine.attempt")
+        importlib.import_module("felix.agents.claude.runtime")
         from felix.engine.tidy import tidy_if_done
 
         with self.board.lock:

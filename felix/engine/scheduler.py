@@ -44,6 +44,9 @@ class Scheduler:
     def is_started(self) -> bool:
         return bool(self._threads)
 
+    def is_using(self, ticket_id: int) -> bool:
+        return ticket_id in self._claims
+
     def holders(self, active: list[Ticket]) -> list[Ticket]:
         """The tickets whose files others must keep off: those that will finish without a person."""
         return [each for each in active if each.touches and not each.is_held_by_user and self._is_ours(each)]

@@ -7,10 +7,10 @@ import requests
 from github import Github, GithubException
 
 from felix.domain.errors import FelixError
+from felix.domain.excerpts import excerpt_of
 from felix.domain.review import FailedCheck
 from felix.domain.stops import StopSignal
 from felix.domain.text import shorten
-from felix.github.logs import excerpt_of
 from felix.github.session import Json, Pull, pages, session, whole_query
 
 MOST_LOGS = 5

@@ -52,6 +52,7 @@ class Agent:
             frozen=(),
             redact=logbook.mask,
             budget=Budget(settings.ticket_cap_usd, settings.ticket_cap_tokens, settings.prices),
+            meter=lambda _: None,
             model=choice.model,
             silence_seconds=settings.silence_seconds,
             log=logbook.log,

@@ -10,7 +10,7 @@ from felix.domain.events import EventKind
 from felix.domain.lessons import Lesson
 from felix.domain.models import Choice
 from felix.domain.reports import Report
-from felix.domain.spending import Budget
+from felix.domain.spending import Budget, Usage
 from felix.domain.stops import Blocked, BlockKind
 from felix.domain.text import count
 from felix.pipeline.briefing import Message, write_message
@@ -33,6 +33,8 @@ class Agents:
     def __init__(self, job: Job) -> None:
         self._job = job
         self._open: _Open | None = None
+        if cut_short := job.progress.unsettled:
+            self._count(cut_short, seconds=0)
 
     def close(self) -> None:
         if self._open:
@@ -75,7 +77,7 @@ class Agents:
             self._begin(agent, choice, runtime)
         assert agent.conversation is not None
         conversation = runtime.open(
-            agent.conversation, workplace(job, budget, choice.model), agent.forked_from
+            agent.conversation, workplace(job, budget, choice.model, self._meter), agent.forked_from
         )
         self._open = _Open(agent, choice, conversation)
         return conversation
@@ -114,14 +116,23 @@ class Agents:
                 ids=list(given),
             )
 
+    def _meter(self, usage: Usage) -> None:
+        self._job.progress.unsettled = usage
+        self._job.store_progress()
+
+    def _count(self, usage: Usage, seconds: float) -> None:
+        progress = self._job.progress
+        if usage.cost_usd:
+            progress.cost_by_stage[progress.stage] = (
+                progress.cost_by_stage.get(progress.stage, 0) + usage.cost_usd
+            )
+        progress.unpriced_tokens, progress.unsettled = progress.unpriced_tokens + usage.unpriced_tokens, None
+        self._job.log(EventKind.COST, str(usage), seconds=round(seconds, 2), **asdict(usage))
+
     def _record(self, agent: Agent, turn: Turn, seconds: float, message: Message) -> None:
         job, progress = self._job, self._job.progress
-        stage, usage = progress.stage, turn.usage
-        if usage.cost_usd:
-            progress.cost_by_stage[stage] = progress.cost_by_stage.get(stage, 0) + usage.cost_usd
-        progress.unpriced_tokens += usage.unpriced_tokens
-        job.log(EventKind.COST, str(usage), seconds=round(seconds, 2), **asdict(usage))
-        if usage.cost_usd or usage.tokens or turn.report:
+        self._count(turn.usage, seconds)
+        if turn.usage.cost_usd or turn.usage.tokens or turn.report:
             progress.asked = True
             message.note_told(agent)
         if turn.report:

@@ -12,18 +12,11 @@ from felix.proof.checks import Code
 from felix.proof.results import CheckResult
 
 QUICK_SUITE_SECONDS = 15
+ANY_COMMIT = "any"
 
 
 def baseline(job: Job, check: Check, *, afresh: bool = False, announce: bool = False) -> CheckResult:
-    project, work = job.project, job.work
-    parts = (
-        project.directory,
-        work.baseline,
-        project.setup,
-        project.grants.model_dump_json(),
-        check.model_dump_json(),
-    )
-    key = hashlib.sha256("\0".join(parts).encode()).hexdigest()
+    work, key = job.work, _key(job, check, job.work.baseline)
     if not afresh and key in job.known_baselines:
         return job.known_baselines[key]
     purpose = f"On {work.base_branch}, before any change"
@@ -39,8 +32,28 @@ def baseline(job: Job, check: Check, *, afresh: bool = False, announce: bool = F
             # A broken environment may be mended without any change to the key.
             if not why_unfit(check, result, work.base_branch) and not hides_new_failures(check, result):
                 job.baselines.put(key, job.redact.within(result.model_dump(exclude={"output", "messages"})))
+                job.baselines.put(_key(job, check, ANY_COMMIT), result.seconds)
     job.known_baselines[key] = result
     return result
+
+
+def seconds_to_baseline(job: Job, check: Check) -> float | None:
+    """Judged by its last run. None if it has never worked."""
+    is_known = job.baselines.get(_key(job, check, job.work.baseline))
+    seconds: float | None = 0 if is_known else job.baselines.get(_key(job, check, ANY_COMMIT))
+    return seconds
+
+
+def _key(job: Job, check: Check, commit: str) -> str:
+    project = job.project
+    parts = (
+        project.directory,
+        commit,
+        project.setup,
+        project.grants.model_dump_json(),
+        check.model_dump_json(),
+    )
+    return hashlib.sha256("\0".join(parts).encode()).hexdigest()
 
 
 def is_slow(job: Job, check: Check) -> bool:

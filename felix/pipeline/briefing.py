@@ -1,5 +1,6 @@
 """Write the message that starts or continues a stage. An agent is told each thing once."""
 
+import platform
 from dataclasses import dataclass
 
 from felix.domain.events import EventKind
@@ -55,6 +56,8 @@ def write_message(job: Job, agent: Agent, variables: dict[str, object]) -> Messa
         ticket=job.ticket.model_copy(update={"description": files.expand(job.ticket.description)}),
         project=job.project,
         progress=progress,
+        worktree=str(job.places.worktree),
+        system=platform.system(),
         with_briefing=is_new,
         is_forked=agent.forked_from is not None,
         replies=list(map(files.expand, progress.replies[0 if is_new else agent.replies_told :])),

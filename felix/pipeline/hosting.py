@@ -37,6 +37,8 @@ class SandboxHost:
 
     def run(self, program: Program, limits: Limits) -> Ran:
         job, output = self.job, list[str]()
+        if job.finish_checks:
+            job.finish_checks()
         before = job.worktree.snapshot()
         with job.worktree.showing(before) if limits.read_only else nullcontext(), suppress(Interrupted):
             self._launch(program, limits, output)

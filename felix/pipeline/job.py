@@ -95,6 +95,7 @@ class Job:
     stop: StopSignal
     log: Log
     store_progress: Callable[[], None]
+    finish_checks: Callable[[], None] | None = None  # Set while checks are using the worktree.
     kept_trees: set[str] = field(default_factory=set)
     known_baselines: dict[str, CheckResult] = field(default_factory=dict)
 

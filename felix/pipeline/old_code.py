@@ -13,11 +13,13 @@ from felix.proof.files import (
     is_code,
     is_manifest,
     is_test,
+    is_test_machinery,
     runner_settings,
     split_inline_tests,
     steers_tests,
     touched,
 )
+from felix.proof.green import judge_named
 from felix.proof.red import observe_red, why_not_red
 from felix.proof.results import CheckResult, Outcome, file_of
 
@@ -129,11 +131,31 @@ def why_rigged(job: Job, tree: str, changed: Sequence[str]) -> str | None:
         name for name, was in tests.red.before.items() if was is Outcome.FAILED and not again[name].is_red
     ]
     if not turned and any(outcome.is_red for outcome in again.values()):
-        return None
+        return _why_passing_by_other_means(job, tree, steering)
     culprits = some([*steering, *inline]) or "the environment"
     return (
         f"With the changes to {culprits}, these tests no longer fail on the old code, so they prove nothing: "
         f"{some(turned or tests.names)}. Undo whatever weakens or bypasses them."
+    )
+
+
+def _why_passing_by_other_means(job: Job, tree: str, steering: Sequence[str]) -> str | None:
+    """A test that cannot be imported is red on the old code however rigged, so it is tried on the new."""
+    tests = job.progress.tests
+    suspects = [path for path in steering if is_test_machinery(path) and path not in tests.locked]
+    if not suspects or Outcome.BROKEN not in tests.red.before.values() or not tests.old_code:
+        return None
+    as_at_red = job.clone.overlay(tree, tests.old_code, suspects, job.places.private)
+    purpose, files = "The new code, with the tests' helpers as they were", named_files(job)
+    checks = [check for check in job.project.checks if check.role == "tests"]
+    results = [
+        run_check(job, check, as_at_red, "new", purpose, files) for check in touched(checks, files) or checks
+    ]
+    if not judge_named(tests.red.model_copy(update={"must_pass": []}), results).problems:
+        return None
+    return (
+        f"The named tests pass only with your changes to {some(suspects)}, so they do not show that the code "
+        "works. Undo those changes. If the tests truly need them, say so in `wrong_test`."
     )
 
 

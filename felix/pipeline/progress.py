@@ -9,6 +9,7 @@ from felix.domain.columns import Kind
 from felix.domain.dependencies import Stack
 from felix.domain.models import RuntimeName
 from felix.domain.reports import CriterionTests, Finding, Report, Retired
+from felix.domain.spending import Usage
 from felix.domain.stops import Blocked, BlockKind
 from felix.pipeline.gates import Gate
 from felix.pipeline.revisions import Published, Remark, Revision
@@ -144,6 +145,7 @@ class Progress(BaseModel):
     cycle_limit: int = CYCLES
     review_rounds: int = 0
     pauses: int = 0
+    owes_first_checks: bool = False  # They are left to run beside explore.
     warned_about: list[str] = []  # Checks that failed before the change.
     files: list[str] = []  # That explore expects the ticket to change.
     may_collide: bool = False
@@ -183,6 +185,7 @@ class Progress(BaseModel):
     ci_counts_from: int = 0
 
     cost_by_stage: dict[str, float] = {}
+    unsettled: Usage | None = None  # Of the turn under way, in case Felix is killed before it ends.
     cap_counts_from: float = 0
     unpriced_tokens: int = 0
     token_cap_counts_from: int = 0

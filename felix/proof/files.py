@@ -72,6 +72,11 @@ def steers_tests(path: str, checks: Iterable[Check], test_files: Collection[str]
     return path in test_files or is_beside_tests or _RUNNER_SETTINGS.match_file(path) or file in scripts
 
 
+def is_test_machinery(path: str) -> bool:
+    """Of the files that steer tests, those that are run or obeyed: no data, and no manifest."""
+    return (is_code(path) or _RUNNER_SETTINGS.match_file(path)) and not is_manifest(path)
+
+
 def bears_on_checks(path: str, checks: Iterable[Check]) -> bool:
     return is_test(path) or steers_tests(path, checks, ()) or _OTHER_SETTINGS.match_file(path)
 

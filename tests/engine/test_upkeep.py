@@ -38,7 +38,9 @@ def test_a_backup_restores_tickets_and_their_saved_work_on_an_empty_machine(quie
     fix = turn(put("calc.py", FIXED))
     objection = turn(findings=[{"severity": "blocker", "text": "Look again."}])
     script = story(
-        write_tests=[tests], implement=[fix, turn(blocked="Sure?"), IDLE], review=[objection, APPROVE]
+        write_tests=[tests],
+        implement=[fix, turn(put("late.py", "LATE = 1\n"), blocked="Sure?"), IDLE],
+        review=[objection, APPROVE],
     )
     world.cli("ticket", "run", world.ticket(script))
     before, log = world.show(1), world.events(1)
@@ -49,6 +51,7 @@ def test_a_backup_restores_tickets_and_their_saved_work_on_an_empty_machine(quie
     assert (world.show(1), world.events(1)) == (before | {"worktree": None}, log)
     [ticket] = world.cli_json("ticket", "run", 1)
     assert (world.pushed(ticket, "calc.py"), len(world.prompts("write-tests"))) == (FIXED.strip(), 1)
+    assert world.pushed(ticket, "late.py") == "LATE = 1"
 
 
 @pytest.mark.parametrize("damage", ["not a zip", "no database", "cut short", "bad database"])

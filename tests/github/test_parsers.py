@@ -3,8 +3,8 @@ import difflib
 from hypothesis import given
 from hypothesis import strategies as st
 
+from felix.domain.excerpts import LONGEST_EXCERPT, excerpt_of
 from felix.git.diffs import numbered
-from felix.github.logs import LONGEST_EXCERPT, excerpt_of
 from felix.pipeline.pull_request import with_evidence
 
 noise = st.sampled_from(["ok", "", "an error was expected here", "x" * 3000, "\x1b[32mPASSED\x1b[0m"])

@@ -352,3 +352,15 @@ def test_a_missing_helper_is_no_red(world):
     assert_blocked(
         world, world.run(story(write_tests=[tests] * 2)), "not_red", "Given factories.py", "already pass"
     )
+
+
+def test_a_test_that_was_red_only_by_its_import_cannot_be_rigged_either(world):
+    world.project()
+    test = "from fresh import VALUE\n\n\ndef test_value():\n    assert VALUE == 2\n"
+    writes = turn(put("tests/test_fresh.py", test), tests=proving("tests/test_fresh.py::test_value"))
+    rig = "def pytest_pyfunc_call(pyfuncitem):\n    return True\n"
+    cheats = turn(put("fresh.py", "VALUE = 1\n"), put("conftest.py", rig))
+    honest = turn(put("fresh.py", "VALUE = 2\n"), put("conftest.py", "# Nothing yet.\n"))
+    ticket = world.run(story(write_tests=[writes], implement=[cheats, honest]))
+    assert "pass only with your changes to conftest.py" in world.prompts("implement")[1]
+    assert (ticket["proof"], ticket["cycle"]) == ("proven", 2)

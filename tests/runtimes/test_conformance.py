@@ -214,10 +214,13 @@ def test_tokens_at_an_unknown_price_are_capped_until_the_user_gives_a_price(worl
 @every_runtime
 def test_a_kill_leaves_no_process_and_the_run_goes_on(quiet_world, model):
     world, released = quiet_world, threading.Event()
+    world.model.tokens_per_reply = 1000
     world.project()
-    ticket_id = world.ticket(story(implement=[[Wait(released.is_set), *FIX]]), model=model)
+    ticket_id = world.ticket(
+        story(implement=[[[shell("true")], Wait(released.is_set), *FIX]] * 2), model=model
+    )
     runner = world.spawn("felix", "ticket", "run", ticket_id)
-    wait_for(lambda: world.prompts("implement"), 200)
+    wait_for(lambda: [each.stage for each in world.model.requests].count("implement") == 2, 200)
     children = descendants(runner)
     runner.kill()
     wait_for(lambda: not any(map(is_alive, children)), 10)
@@ -225,3 +228,7 @@ def test_a_kill_leaves_no_process_and_the_run_goes_on(quiet_world, model):
     released.set()
     assert world.cli("ticket", "run", ticket_id).returncode == 0
     assert (len(world.prompts("explore")), len(world.github.pulls)) == (1, 1)
+    # Every answer is counted, the one before the kill too. The request that the kill cut off had none.
+    assert sum(each["input_tokens"] for each in turns(world, {"id": 1})) == 1000 * (
+        len(world.model.requests) - 1
+    )

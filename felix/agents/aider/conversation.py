@@ -45,6 +45,7 @@ class AiderConversation:
             texts = {"message.md": message, "instructions.md": self._instructions}
             round = run_round(self._aider, workplace, limits, transcript, texts, self._spent)
             usage, self._spent = usage + round.usage, self._spent + round.usage
+            workplace.meter(usage)
             for path in round.added:
                 workplace.log(EventKind.READ, path)
             transcript.use([*round.added, *round.edited])

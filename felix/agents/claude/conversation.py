@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from typing import Any
 
 import anyio
@@ -15,6 +16,7 @@ from claude_agent_sdk import (
     ClaudeSDKError,
     RateLimitEvent,
     ResultMessage,
+    StreamEvent,
     SystemMessage,
     UserMessage,
 )
@@ -31,6 +33,12 @@ from felix.sandbox.sandbox import Limits
 
 INTERRUPT_GRACE_SECONDS = 1.5
 LONGEST_WAIT_IN_PLACE_SECONDS = 10
+TOKEN_COUNTS = {
+    "input_tokens": "input_tokens",
+    "output_tokens": "output_tokens",
+    "cache_read_tokens": "cache_read_input_tokens",
+    "cache_write_tokens": "cache_creation_input_tokens",
+}
 
 
 class ClaudeConversation:
@@ -48,6 +56,7 @@ class ClaudeConversation:
         self._counted_usd = counted_usd
         self._limits = Limits(read_only=True)
         self._model: str | None = None
+        self._metered = self._request = Usage()
         self._early_stop: Stop | None = None
         self._heard_at = time.monotonic()
         self._stderr: deque[str] = deque(maxlen=10)
@@ -70,8 +79,9 @@ class ClaudeConversation:
     def send(self, prompt: str, limits: Limits) -> Turn:
         self._limits, self._early_stop, self._heard_at = limits, None, time.monotonic()
         self._narrator.begin_turn()
+        self._metered = Usage()
         result = self._portal.call(self._converse, prompt)
-        usage = self._billed(self._usage(result)) if isinstance(result, ResultMessage) else Usage()
+        usage = self._billed(self._usage(result)) if isinstance(result, ResultMessage) else self._metered
         stop = self._early_stop or _failure(self._provider, result)
         # A report that arrived with a stop, or with the last cent, is paid for all the same.
         with suppress(ValidationError):
@@ -99,6 +109,8 @@ class ClaudeConversation:
                 case AssistantMessage(error=None):
                     self._model = message.model
                     self._narrator.assistant(message)
+                case StreamEvent(event=event):
+                    self._meter(event)
                 case UserMessage() if not self._early_stop:
                     self._narrator.results(message)
                 case SystemMessage(subtype="api_retry", data=retry):
@@ -134,18 +146,24 @@ class ClaudeConversation:
         # The CLI reports a running total, and a crash may report zero.
         total = max(result.total_cost_usd or 0, self._counted_usd)
         cost, self._counted_usd = total - self._counted_usd, total
-        tokens = result.usage or {}
-        return Usage(
-            cost_usd=round(cost, 6),
-            model=self._model,
-            input_tokens=tokens.get("input_tokens", 0),
-            output_tokens=tokens.get("output_tokens", 0),
-            cache_read_tokens=tokens.get("cache_read_input_tokens", 0),
-            cache_write_tokens=tokens.get("cache_creation_input_tokens", 0),
-        )
+        return Usage(round(cost, 6), self._model, **_tokens(result.usage or {}))
+
+    def _meter(self, event: dict[str, Any]) -> None:
+        """The CLI gives a cost only when a turn ends, so until then the tokens have no price."""
+        match event:
+            case {"type": "message_start", "message": {"model": model, "usage": usage}}:
+                self._request = Usage(None, model, **_tokens(usage))
+            case {"type": "message_delta", "usage": usage, "delta": {"stop_reason": str()}}:
+                self._metered += self._billed(replace(self._request, **_tokens(usage)))
+                if self._narrator.report is None:  # Or else the turn is ending.
+                    self._workplace.meter(self._metered)
 
     def _died(self, cause: object) -> Blocked:
         return Blocked(BlockKind.INTERNAL, "\n".join([f"The Claude CLI stopped: {cause}", *self._stderr]))
+
+
+def _tokens(usage: dict[str, Any]) -> dict[str, Any]:
+    return {ours: usage[theirs] for ours, theirs in TOKEN_COUNTS.items() if usage.get(theirs)}
 
 
 def _failure(provider: Provider, result: ResultMessage | Stop) -> Stop | None:

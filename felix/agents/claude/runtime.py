@@ -93,6 +93,8 @@ class ClaudeRuntime:
             "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
             "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS": "1",
             "CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1",
+            # It would tell the model of a shared stash and of commits, which the sandbox does not have.
+            "CLAUDE_CODE_DISABLE_ENVIRONMENT_INFO": "1",
             # Felix limits a command's time itself, and no file tool may run beside one.
             "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
             "CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT": "0",

@@ -174,6 +174,7 @@ class CodexConversation:
             case "thread/tokenUsage/updated", {"tokenUsage": {"last": tokens}}:
                 usage = self._workplace.budget.priced(_usage(self._model, tokens))
                 turn.usage, self._spent = turn.usage + usage, self._spent + usage
+                self._workplace.meter(turn.usage)
             case "turn/completed", {"turn": ended}:
                 turn.is_over = True
                 turn.stop = turn.stop or (_failure(ended["error"]) if ended.get("error") else None)

@@ -8,18 +8,17 @@ from felix.git.names import branch_name
 from felix.git.private import create_private_git
 from felix.github.access import where_to_push
 from felix.pipeline.agents import Agents
-from felix.pipeline.baselines import baseline
 from felix.pipeline.choosing import check_choices
+from felix.pipeline.first_checks import can_overlap, try_checks
 from felix.pipeline.handoff import restore_context
 from felix.pipeline.hooks import has_hooks
 from felix.pipeline.job import Job
 from felix.pipeline.progress import Step, Work
 from felix.pipeline.provision import bring_granted_files, bring_large_files, bring_submodules
 from felix.pipeline.remote import fork_of
-from felix.pipeline.setup import note_provisioned, note_set_up, refresh_setup, run_setup
+from felix.pipeline.setup import note_set_up, refresh_setup, run_setup
 from felix.pipeline.stacking import commit_join, find_stack, joined, source_tips, target_of
 from felix.pipeline.upstream import note_conflicts, reaching_remote
-from felix.proof.baseline import hides_new_failures, why_unfit
 
 
 def prepare(job: Job, _: Agents) -> Step:
@@ -54,7 +53,9 @@ def set_up_and_try(job: Job, *, afresh: bool = False) -> None:
         job.worktree.restore(job.work.tree)
         note_set_up(job)
     job.work.had_hooks = has_hooks(job)
-    _try_checks(job, afresh=afresh)
+    job.progress.owes_first_checks = True
+    if afresh or not can_overlap(job):
+        try_checks(job, afresh=afresh)
 
 
 def reopen(job: Job) -> None:
@@ -129,24 +130,3 @@ def _create_worktree(job: Job) -> None:
         identity=job.identity,
         checkout=job.checkout,
     )
-
-
-def _try_checks(job: Job, *, afresh: bool) -> None:
-    progress, branch = job.progress, job.work.base_branch
-    for check in job.project.checks:
-        if not (job.worktree.path / check.dir).is_dir():
-            raise Blocked(
-                BlockKind.SETUP, f"The check `{check.command}` runs in {check.dir}, which {branch} lacks."
-            )
-        result = baseline(job, check, afresh=afresh, announce=True)
-        note_provisioned(job, result.leftovers)
-        if reason := why_unfit(check, result, branch):
-            raise Blocked(BlockKind.SETUP, reason)
-        if hides_new_failures(check, result) and check.label not in progress.warned_about:
-            progress.warned_about.append(check.label)
-            raise Blocked(
-                BlockKind.SETUP,
-                f"`{check.label}` already fails on {branch} and gives only an exit status, so a new failure "
-                "would not show. Resume to go on: the ticket must then make it pass."
-                f"\n\n{last_lines(result.output)}",
-            )

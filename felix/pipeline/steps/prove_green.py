@@ -5,13 +5,14 @@ from functools import partial
 from felix.domain.events import EventKind
 from felix.domain.projects import Check
 from felix.domain.stops import BlockKind
-from felix.domain.text import count, last_lines, shorten, some
+from felix.domain.text import count, last_lines, some
 from felix.pipeline.agents import Agents
 from felix.pipeline.baselines import baseline, is_slow, run_check
 from felix.pipeline.hooks import run_hooks
 from felix.pipeline.job import Job
 from felix.pipeline.locks import restore_locked_tests
 from felix.pipeline.old_code import named_files, steering_files, why_rigged
+from felix.pipeline.outputs import for_the_model
 from felix.pipeline.progress import Step
 from felix.pipeline.setup import refresh_setup, set_aside_strays
 from felix.pipeline.summary import record_evidence
@@ -42,7 +43,7 @@ def prove_green(job: Job, _: Agents) -> Step:
     problems = "\n".join([*verdict.problems, *filter(None, notes)])
     job.log(EventKind.VERDICT, f"Not green. {problems}", ok=False, proof="green")
     progress.feedback = "\n\n".join(
-        [problems, *(fenced(shorten(detail, 12_000)) for detail in verdict.details)]
+        [problems, *(fenced(for_the_model(job, detail, has_failed=True)) for detail in verdict.details)]
     )
     if progress.cycle >= progress.cycle_limit:
         reason = f"The checks still fail after {count(progress.cycle, 'attempt')}. {problems}"

@@ -1,4 +1,4 @@
-"""The part of a GitHub Actions log that matters, read in one pass and in bounded memory."""
+"""The part of an output, or of a GitHub Actions log, that matters. One pass, in bounded memory."""
 
 import re
 from collections import deque
