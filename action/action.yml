@@ -9,7 +9,7 @@ inputs:
     description: For Codex, and for Aider with OpenAI's models.
     default: ""
   github-token:
-    description: It needs write access to contents and pull requests, and read access to issues.
+    description: It needs write access to contents, pull requests and issues.
     default: ${{ github.token }}
   label:
     description: The label that starts an issue.

@@ -106,7 +106,7 @@ def notebooks_and_backup(world, link, runs):
     with chromium() as context:
         page = context.new_page()
         for name, path, selector in (
-            ("history", "/history/", "marimo-vega canvas"),
+            ("history", "/history/", "[data-chart] canvas"),
             ("run", f"/run/?run={runs // 2}", ".event"),
         ):
             seconds = median(partial(opening, page, path, selector), 3)

@@ -24,7 +24,8 @@ COMMAND = os.environ.get("FELIX_BENCHMARK_ANTFARM")
 MARK = "THEMARKEDCARD"
 WATCH = f"""() => {{ window.seen = new Promise((resolve) => {{
   const observer = new MutationObserver((changes) => {{
-    if (!changes.some((each) => [...each.addedNodes].some((node) => node.textContent?.includes("{MARK}")))) return;
+    const added = changes.flatMap((each) => [...each.addedNodes]);
+    if (!added.some((node) => node.textContent?.includes("{MARK}"))) return;
     observer.disconnect();
     requestAnimationFrame(() => resolve(Date.now() / 1000));
   }});

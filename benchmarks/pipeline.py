@@ -40,10 +40,8 @@ def add_shop(world, name, files):
 
 def seeded_files(count):
     chance = random.Random(SEED)
-    return {
-        f"lib/{chance.choice(WORDS)}/{chance.choice(WORDS)}/part_{number}.py": f"# {' '.join(chance.choices(WORDS, k=400))}\n"
-        for number in range(count)
-    }
+    paths = (f"lib/{'/'.join(chance.choices(WORDS, k=2))}/part_{number}.py" for number in range(count))
+    return {path: f"# {' '.join(chance.choices(WORDS, k=400))}\n" for path in paths}
 
 
 def finish(world, tickets):

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +51,10 @@ def _checkout() -> Source | None:
 
 def work_on(connection: Connection, ticket: Json, on_event: Callable[[Json], None]) -> None:
     """Whatever was left unfinished comes first, and then any comments on its pull request."""
+    if is_unattended() and ticket["revising"] and ticket["blocked_reason"]:
+        connection.call(
+            "drop_revision", id=ticket["id"]
+        )  # Its answer is among the comments, which are read anew.
     see_through(connection, [ticket["id"]], on_event)
     if ticket["pr_url"] and connection.call("show_ticket", id=ticket["id"])["column"] == "dev_complete":
         see_through(connection, [ticket["id"]], on_event, command="revise_ticket")
@@ -73,6 +77,9 @@ def leaving_traces(
             except FelixError as error:
                 problems.append(str(error))
         ticket = connection.call("show_ticket", id=ticket_id)
+        if is_unattended() and ticket["blocked_reason"]:
+            with suppress(FelixError):  # The summary says the same.
+                connection.call("tell_of_block", id=ticket_id)
         if ticket["run_id"]:
             record.write_text(json.dumps(connection.call("export_run", id=ticket_id)), encoding="utf-8")
         evidence = ticket["evidence"] and Evidence.model_validate(ticket["evidence"])

@@ -17,7 +17,7 @@ class Ignored(Exception):
 class Trigger:
     sender: str
     issue: int
-    text: dict[str, str] | None = None  # As it stood when it was labelled, whoever has edited it since.
+    text: dict[str, Any] | None = None  # As it stood when it was labelled, whoever has edited it since.
     pull: int | None = None
 
 
@@ -28,7 +28,12 @@ def trigger_of(name: str, event: Any, label: str) -> Trigger:
                 raise Ignored(f"The label is not `{label}`.")
             if issue["state"] != "open":
                 raise Ignored("The issue is closed.")
-            text = {"title": issue["title"], "body": issue["body"] or "", "url": issue["html_url"]}
+            text = {
+                "title": issue["title"],
+                "body": issue["body"] or "",
+                "url": issue["html_url"],
+                "labels": [each["name"] for each in issue["labels"]],
+            }
             return Trigger(event["sender"]["login"], issue["number"], text=text)
         case "pull_request_review", {
             "action": "submitted",

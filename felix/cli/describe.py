@@ -141,7 +141,7 @@ def ticket_details(ticket: Json) -> str:
         models=models_of(ticket),
         race=", ".join(ticket["race"]) + f" (felix ticket race {ticket['id']})" * ticket["has_race"],
         to_approve=ticket["gate"] and _gate(ticket),
-        paused=ticket["pause_reason"],
+        **{"waiting" if ticket["activity"] == "waiting" else "paused": ticket["pause_reason"]},
         notice=ticket["notice"] or (ticket["review"] or {}).get("problem"),
         blocked=ticket["blocked_reason"],
         way_on=ticket["way_on"] and f"{ticket['way_on']}\nSee: felix ticket resume, restart, {last_resort}",

@@ -136,7 +136,7 @@ def export(
 
 @click.command()
 @click.argument("name", type=click.Choice(NOTEBOOKS, case_sensitive=False), default="history")
-@click.option("--port", type=click.IntRange(1, 65535))
+@click.option("--port", type=click.IntRange(1, 65535), help="Default: one that is free.")
 @click.option("--headless", is_flag=True, help="Print the link, and open no browser.")
 @click.option("--copy-only", is_flag=True, help="Do not start the editor.")
 @json_option

@@ -11,17 +11,16 @@ def _by_stage(
 
 
 def _by_model(
-    _context: click.Context, option: click.Parameter, given: tuple[str, ...]
+    context: click.Context, option: click.Parameter, given: tuple[str, ...]
 ) -> dict[str, object] | None:
-    pairs = [
-        (model, figures.replace("$", "").split(","))
-        for model, _, figures in (each.partition("=") for each in given if each)
-    ]
-    if not all(len(figures) in (2, 3) for _, figures in pairs):
-        raise click.BadParameter("give it as MODEL=INPUT,OUTPUT or MODEL=INPUT,OUTPUT,CACHED", param=option)
-    prices: dict[str, object] = {
-        model: dict(zip(("input", "output", "cached"), figures, strict=False)) for model, figures in pairs
-    }
+    prices: dict[str, object] = {}
+    for model, _, text in (each.partition("=") for each in given if each):
+        if len(figures := text.replace("$", "").split(",")) not in (2, 3):
+            raise click.BadParameter(
+                "give it as MODEL=INPUT,OUTPUT or MODEL=INPUT,OUTPUT,CACHED", param=option
+            )
+        dollars = (click.FloatRange(0)(each, option, context) for each in figures)
+        prices[model] = dict(zip(("input", "output", "cached"), dollars, strict=False))
     return prices if given else None
 
 

@@ -88,6 +88,7 @@ def action(
     from felix.ci.job import summarise
     from felix.ci.trigger import Ignored, trigger_of
     from felix.github.access import may_write
+    from felix.pipeline.templates import fenced
 
     def felix(*words: str) -> None:
         context.find_root().command.main(words, standalone_mode=False)
@@ -113,11 +114,17 @@ def action(
                     "take_issue", number=trigger.issue, text=trigger.text, unattended=True
                 )
             elif not (ticket := connection.call("take_pull", issue=trigger.issue, pull=trigger.pull)):
-                raise Ignored("The pull request is closed, or no job of this action opened it.")
+                raise Ignored(
+                    f"The pull request is closed, or refs/felix/issues/{trigger.issue} holds no "
+                    "checkpoint of it."
+                )
             _conclude(connection, [_run_issue(connection, ticket, model, record, as_json)], as_json)
     except Ignored as reason:
         summarise(said := f"Felix did nothing. {reason}")
         show([], as_json, lambda _: said)
+    except (FelixError, click.ClickException) as error:
+        summarise(f"**Felix could not go on.**\n\n{fenced(str(error))}")
+        raise
 
 
 @click.command("import-run")
@@ -196,8 +203,9 @@ def _run_issue(
     problems: list[str] = []
     with leaving_traces(connection, ticket["id"], record, problems):
         work_on(connection, ticket, _printer([ticket["id"]], as_json))
-    for line in (*problems, f"The run's record is in {record}."):
-        click.echo(plain(line), err=True)
+    click.echo(plain(f"The run's record is in {record}."), err=True)
+    if problems:
+        raise FelixError(plain(" ".join(problems)))
     return int(ticket["id"])
 
 

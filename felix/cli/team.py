@@ -20,7 +20,7 @@ def people() -> None:
 
 @people.command()
 @click.argument("name")
-@click.option("--role", type=ROLE, default="member", show_default=True)
+@click.option("--role", type=ROLE, default="member", show_default=True, help="What they may do.")
 @json_option
 def add(name: str, role: str, as_json: bool) -> None:
     """Make a person's token. It is shown only now."""

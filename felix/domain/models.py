@@ -1,5 +1,6 @@
 """Which runtime and model do a piece of work. Felix knows no model's name."""
 
+import re
 from dataclasses import dataclass
 from typing import Annotated, Literal, NamedTuple, cast, get_args
 
@@ -27,7 +28,7 @@ class Choice(NamedTuple):
         return cls("claude", name)
 
     def __str__(self) -> str:
-        if self.runtime == "claude" and self.model and ":" not in self.model:
+        if self.runtime == "claude" and self.model and not re.search("[:/]", self.model):
             return self.model
         return f"{self.runtime}:{self.model}" if self.model else self.runtime
 
@@ -60,17 +61,27 @@ def _name(text: str) -> str:
         raise ValueError(
             f"{text[:60]!r} cannot be a model's id. `felix models` lists those that you can use."
         )
-    prefix, colon, _ = name.partition(":")
-    if colon and choice.model == name:
+    prefix, *rest = re.split("[:/]", name, maxsplit=1)
+    if rest and choice.model == name:
+        # It would be sent to Anthropic, which may be just what was not wanted.
+        runtime = prefix.lower().replace("openai", "codex")
+        guess = f"{runtime}:{rest[0]}" if runtime in RUNTIMES else f"ollama:{name}"
         raise ValueError(
-            f"There is no runtime named {prefix!r}. Begin with one of {', '.join(RUNTIMES)}, "
-            f"as in ollama:{name}."
+            f"{name} names no runtime. Begin with one of {', '.join(RUNTIMES)} and a colon, as in {guess}."
         )
     if choice == ("ollama", None):
         raise ValueError(
             "Ollama has no default model. Name one, as in ollama:NAME. `felix models` lists them."
         )
     return str(choice)
+
+
+def _priced(name: str) -> str:
+    if Choice.of(name).runtime == "claude" or Choice.of(name).model is None:
+        raise ValueError(
+            f"{name} cannot have a price. Name one model that is not Claude's, such as codex:NAME."
+        )
+    return name
 
 
 def _entrants(names: list[str]) -> list[str]:
@@ -80,5 +91,6 @@ def _entrants(names: list[str]) -> list[str]:
 
 
 ModelName = Annotated[str, AfterValidator(_name)]
+PricedModel = Annotated[ModelName, AfterValidator(_priced)]
 StageModels = dict[ModelStage, ModelName]
 Entrants = Annotated[list[ModelName], AfterValidator(_entrants)]

@@ -21,6 +21,7 @@ class Run(BaseModel):
     ticket_id: int
     status: RunStatus = RunStatus.STOPPED
     cost_usd: float = 0
+    unpriced_tokens: int = 0
     progress: dict[str, Any] = {}
     started_at: float = Field(default_factory=time.time)
     ended_at: float | None = None

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from felix.domain.models import ModelName, StageModels
+from felix.domain.models import ModelName, PricedModel, StageModels
 from felix.domain.spending import Price
 
 
@@ -27,7 +27,7 @@ class Settings(BaseModel):
     use_cli_login: bool = False
     ticket_cap_usd: Positive = 10
     ticket_cap_tokens: Tokens = 2_000_000  # Of those whose price is unknown.
-    prices: dict[ModelName, Price] = {}
+    prices: dict[PricedModel, Price] = {}
     least_context_tokens: Tokens = 65_536
     day_cap_usd: Positive = 50
     command_seconds: Positive = 900

@@ -28,7 +28,7 @@ _WAYS_ON = {
     BlockKind.RACE: "Resume, with a hint if you have one, for all to try again. Or pick one to go on alone.",
     BlockKind.CI: "Resume, with a hint if you have one, for two more fixes.",
     BlockKind.NO_CHANGE: "Reply with what is missing, or cancel the ticket if nothing is.",
-    BlockKind.MODEL: "Check the model and its key in Settings, and the account's credit, then resume.",
+    BlockKind.MODEL: "Mend that, or choose another model or key in Settings, then resume.",
     BlockKind.CAP: "Resume to allow as much again. Settings changes the cap.",
     BlockKind.PUBLISH: "The work is kept. Fix the cause, then resume.",
     BlockKind.INTERNAL: "The work is kept. Resume to try this step again, or start over.",

@@ -52,9 +52,7 @@ class Attempt:
             self._run.status, self._run.ended_at = RunStatus.RUNNING, None
             runs.save(self._run)
             self._ticket.run_id = self._run.id
-        self._earlier_runs_usd = self._ticket.cost_usd - self._run.cost_usd
         self._progress = Progress.model_validate(self._run.progress)
-        self._earlier_runs_tokens = self._ticket.unpriced_tokens - self._progress.unpriced_tokens
         self._seconds_from = time.monotonic() - self._progress.seconds
         if self._ticket.guidance:
             engine.guided.add(ticket_id)
@@ -125,10 +123,9 @@ class Attempt:
 
     def _checkpoint(self, ticket: Ticket) -> None:
         progress, run = self._progress, self._run
-        run.cost_usd, progress.seconds = progress.cost_usd, round(time.monotonic() - self._seconds_from, 2)
+        progress.seconds = round(time.monotonic() - self._seconds_from, 2)
+        self._bill(ticket)
         run.progress = self._engine.redact.within(progress.model_dump(mode="json"))
-        ticket.cost_usd = round(self._earlier_runs_usd + run.cost_usd, 6)
-        ticket.unpriced_tokens = self._earlier_runs_tokens + progress.unpriced_tokens
         ticket.stage = None if progress.step is Step.FINISHED else progress.stage
         ticket.cycle, ticket.pr_url = progress.cycle, progress.pr_url
         ticket.proof = (
@@ -142,6 +139,20 @@ class Attempt:
         if progress.work and self._job:
             ticket.branch, ticket.worktree = progress.work.branch, str(self._job.places.worktree)
         self._ticket.stage, self._ticket.cycle = ticket.stage or self._ticket.stage, ticket.cycle
+
+    def _bill(self, ticket: Ticket) -> None:
+        """What the run has spent since it was last stored. An entrant's ticket pays too."""
+        run, (usd_before, tokens_before) = self._run, self._engine.store.runs.spending(self._run.id)
+        run.cost_usd, run.unpriced_tokens = self._progress.own_spending
+        if (run.cost_usd, run.unpriced_tokens) == (usd_before, tokens_before):
+            return
+        with self._engine.board.editing_all(
+            [ticket.parent] if ticket.entry and ticket.parent else [], "felix"
+        ) as others:
+            for payer in (ticket, *others):
+                payer.cost_usd = round(payer.cost_usd + run.cost_usd - usd_before, 6)
+                payer.unpriced_tokens += run.unpriced_tokens - tokens_before
+        self._engine.store.runs.save(run)
 
     def _review(self, old: Review | None, job: Job) -> Review:
         """What GitHub said of the commit before no longer holds. The watcher fills it in again."""

@@ -27,6 +27,7 @@ def at_rest(engine: "Engine", ticket_id: int) -> Iterator[None]:
         if engine.store.tickets.get(ticket_id).activity is Activity.RUNNING:
             raise FelixError(f"Ticket {ticket_id} is running. Pause or stop it first.")
 
+    engine.store.tickets.get(ticket_id).refuse_if_felixs_own()
     with engine.scheduler.holding(ticket_id, while_waiting=refuse_if_running):
         engine.store.tickets.get(ticket_id).refuse_if_taken()
         yield

@@ -41,7 +41,7 @@ def put_away_worktree(engine: "Engine", ticket_id: int, saved_as: str = "") -> N
         put_away_entrants(engine, ticket_id)
     engine.workbench.clear(ticket_id)
     worktree = worktree_of(engine, ticket)
-    if ref := save_work(engine, ticket, saved_as):
+    if ref := save_work(engine, ticket, saved_as, stays=False):
         engine.journal.add(
             ticket, EventKind.NOTE, f"The worktree is removed. Its work is at {ref} in {worktree.clone.path}."
         )
@@ -52,14 +52,15 @@ def put_away_worktree(engine: "Engine", ticket_id: int, saved_as: str = "") -> N
         edited.worktree = edited.taken_by = None
 
 
-def save_work(engine: "Engine", ticket: Ticket, saved_as: str = "") -> str | None:
+def save_work(engine: "Engine", ticket: Ticket, saved_as: str = "", *, stays: bool = True) -> str | None:
     """Take what a stage left unfinished into the checkpoint. Returns the ref that keeps it."""
     worktree, run = worktree_of(engine, ticket), engine.store.runs.of(ticket)
     progress = Progress.model_validate(run.progress)
     if not (worktree.exists() and progress.work):
         return None
     worktree.recover()
-    progress.work.tree, progress.before_handwork = worktree.snapshot(), None
+    progress.work.tree = worktree.snapshot()
+    progress.before_handwork = progress.before_handwork if stays else None
     ref = worktree.keep(f"run-{run.id}-{saved_as}".rstrip("-"), progress.work.tree)
     engine.store.runs.save(run.model_copy(update={"progress": progress.model_dump(mode="json")}))
     return ref

@@ -90,20 +90,25 @@ def post_reply(pull: Pull, to: Comment, text: str, mark: Mark) -> None:
 
     Through REST, because GraphQL would hide the reply in the user's pending review, if they have one.
     """
-    body = f"{text}\n{mark}"
+    if to.origin is not Origin.INLINE:
+        post_comment(pull, text, mark)
+        return
     with session(pull.token, f"reply on pull request {pull.number}") as client:
         request = client.get_repo(pull.slug).get_pull(pull.number)
         try:
-            if to.origin is Origin.INLINE:
-                request.create_review_comment_reply(int(to.id), body)
-            else:
-                client.get_repo(pull.slug).get_issue(pull.number).create_comment(body)
+            request.create_review_comment_reply(int(to.id), f"{text}\n{mark}")
         except GithubException as error:
             if "one pending review" in str(error.data):
                 raise GitHubUnavailable(
                     "GitHub takes no replies while you have an unsubmitted review. Submit or discard it."
                 ) from error
             raise
+
+
+def post_comment(on: Pull, text: str, mark: Mark) -> None:
+    """An issue takes one in the same way."""
+    with session(on.token, f"comment on #{on.number}") as client:
+        client.get_repo(on.slug).get_issue(on.number).create_comment(f"{text}\n{mark}")
 
 
 def _inline(client: Github, thread: Json) -> Iterator[tuple[Json, Comment]]:

@@ -8,12 +8,13 @@ from felix.domain.errors import FelixError
 from felix.github.session import Json, pages, partial_query, session
 
 MOST_ISSUES = 1000
+FIELDS = "fragment fields on Issue { number title body url state labels(first: 50) { nodes { name } } }"
 BY_NUMBER = """query($owner: String!, $name: String!, $number: Int!) {
-  repository(owner: $owner, name: $name) { issue(number: $number) { number title body url } } }"""
+  repository(owner: $owner, name: $name) { issue(number: $number) { ...fields } } }"""
 BY_LABEL = """query($owner: String!, $name: String!, $label: String!, $after: String) {
   repository(owner: $owner, name: $name) {
    issues(first: 100, after: $after, labels: [$label], states: [OPEN]) {
-    pageInfo { hasNextPage endCursor } nodes { number title body url } } } }"""
+    pageInfo { hasNextPage endCursor } nodes { ...fields } } } }"""
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class Issue:
     title: str
     body: str
     url: str
+    labels: Sequence[str]
+    state: str = "OPEN"
 
 
 def read_issues(token: str, slug: str, numbers: Sequence[int], label: str | None) -> list[Issue]:
@@ -31,7 +34,7 @@ def read_issues(token: str, slug: str, numbers: Sequence[int], label: str | None
     nodes = []
     with session(token, f"read the issues of {slug}") as client:
         for number in numbers:
-            data, errors = partial_query(client, BY_NUMBER, repository | {"number": number})
+            data, errors = partial_query(client, BY_NUMBER + FIELDS, repository | {"number": number})
             if errors:
                 raise FelixError(
                     f"{slug} has no issue {number} that the token can read: {errors[0]['message']}"
@@ -39,10 +42,16 @@ def read_issues(token: str, slug: str, numbers: Sequence[int], label: str | None
             nodes.append(data["repository"]["issue"])
         if label:
             nodes += islice(
-                pages(client, BY_LABEL, repository | {"label": label}, "repository.issues"), MOST_ISSUES + 1
+                pages(client, BY_LABEL + FIELDS, repository | {"label": label}, "repository.issues"),
+                MOST_ISSUES + 1,
             )
     if len(nodes) > MOST_ISSUES:
         raise FelixError(
             f"That is more than {MOST_ISSUES:,} issues, which is the limit. Choose a narrower label."
         )
-    return list({node["number"]: Issue(**node) for node in nodes}.values())
+    return list(
+        {
+            node["number"]: Issue(**node | {"labels": [each["name"] for each in node["labels"]["nodes"]]})
+            for node in nodes
+        }.values()
+    )

@@ -132,7 +132,7 @@ class Race(BaseModel):
 
     @property
     def terms(self) -> object:
-        return self.models, self.start, self.revision
+        return sorted(self.models), self.start, self.revision
 
 
 class Progress(BaseModel):
@@ -188,12 +188,20 @@ class Progress(BaseModel):
     unsettled: Usage | None = None  # Of the turn under way, in case Felix is killed before it ends.
     cap_counts_from: float = 0
     unpriced_tokens: int = 0
+    race_tokens: int = 0  # Those of them that entrants used.
     token_cap_counts_from: int = 0
     share_of_cap: float = 1
 
     @property
     def cost_usd(self) -> float:
         return round(sum(self.cost_by_stage.values()), 6)
+
+    @property
+    def own_spending(self) -> tuple[float, int]:
+        """Without that of its races, which the entrants' runs hold."""
+        return round(
+            self.cost_usd - self.cost_by_stage.get("race", 0), 6
+        ), self.unpriced_tokens - self.race_tokens
 
     @property
     def stage(self) -> str:

@@ -25,6 +25,12 @@ class Runs:
             return Run.model_validate(row)
         raise FelixError(f"There is no run {run_id}.")
 
+    def spending(self, run_id: int) -> tuple[float, int]:
+        [(usd, tokens)] = self._database.execute(
+            "SELECT cost_usd, unpriced_tokens FROM runs WHERE id = ?", run_id
+        )
+        return usd, tokens
+
     def save(self, run: Run) -> None:
         self._database.insert("runs", [run], replace=True)
 

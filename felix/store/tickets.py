@@ -32,8 +32,8 @@ class Tickets:
         raise FelixError(f"There is no ticket {ticket_id}.")
 
     def get_all(self, ticket_ids: Sequence[int]) -> list[Ticket]:
-        if len(ticket_ids) == 1:
-            return [self.get(ticket_ids[0])]
+        if len(ticket_ids) <= 1:
+            return list(map(self.get, ticket_ids))
         found = {
             each.id: each
             for each in self._where("id IN (SELECT unnest(?::JSON::INT[]))", str(list(ticket_ids)))

@@ -11,7 +11,19 @@ import pytest
 from felix import history
 from felix.demo.script import Wait
 from tests.support.actions import labelled, reviewed, run_job
-from tests.support.stories import CALC, EXPLORE, FIX, FIXED, PYTEST, commented, put, revision, story, turn
+from tests.support.stories import (
+    CALC,
+    EXPLORE,
+    FIX,
+    FIXED,
+    IDLE,
+    PYTEST,
+    commented,
+    put,
+    revision,
+    story,
+    turn,
+)
 from tests.support.world import SLUG, wait_for
 
 CONFIG = f'setup = ""\n[[checks]]\ncommand = "{PYTEST}"\n'
@@ -60,7 +72,7 @@ def test_a_label_opens_a_pull_request_a_review_revises_it_and_a_board_gets_the_h
     assert "❌ failed | ✅ passed" in pull["body"] and "and 2 revisions" in pull["body"]
     asked = len(world.model.requests)
     assert "nothing to revise" in job(world, reviewed(world)).summary
-    assert "no job of this action opened it" in job(world, reviewed(world, number=2)).summary
+    assert "holds no checkpoint of it" in job(world, reviewed(world, number=2)).summary
     assert len(world.model.requests) == asked
 
     world.call("add_project", name="calc", source=world.url)
@@ -101,7 +113,11 @@ def test_an_issues_text_stays_text_and_a_blocked_run_goes_on_when_it_is_labelled
         "spec": [turn(criteria=["add(2, 3) is 5"])]
     }
     blocked = job(world, labelled(world, title=title, body="- [ ] add(2, 3) is 5"))
-    assert blocked.status == 1 and "Floats too?" in blocked.summary and "label it again" in blocked.summary
+    assert (
+        blocked.status == 1
+        and "Floats too?" in blocked.summary
+        and "Floats too?" in world.github.issues[7]["answer"]
+    )
     assert "<img" not in blocked.summary and not list(world.root.rglob("pwned"))
     first, *_, last = blocked.log.splitlines()
     assert last == f"::{first.removeprefix('::stop-commands::')}::"
@@ -143,3 +159,31 @@ def test_an_issue_with_no_criteria_passes_its_spec_by_itself(world):
     }
     done = job(world, labelled(world, body=None))
     assert done.status == 0 and "add(2, 3) is 5" in done.summary, done.log
+
+
+@pytest.mark.slow
+def test_each_job_brings_its_own_model_and_a_label_sets_the_kind(world):
+    assert "no OpenAI API key" in job(world, labelled(world), model="codex").summary
+    assert "No such option" in job(world, labelled(world), settings="--colour").summary
+    world.model.scripts["Fix add"] = story(
+        write_tests=[IDLE] * 2, implement=[turn(put("README.md", "Hello.\n"))]
+    )
+    assert "the label `chore`" in job(world, labelled(world)).summary
+    done = job(world, labelled(world, also=["Chore"]))
+    assert done.status == 0 and "Not proven by tests" in world.github.pulls[0]["body"], done.log
+
+
+@pytest.mark.slow
+def test_a_blocked_revision_asks_on_the_pull_request_and_the_next_review_begins_it_afresh(world):
+    assert job(world, labelled(world)).status == 0
+    thread = world.github.talk().inline("Rename it.")
+    world.script("revise", turn(blocked="To what?"))
+    assert job(world, reviewed(world)).status == 1 and "To what?" in world.github.talk().replies[0]
+
+    world.github.talk().reply(thread, "Never mind. Add a comment.")
+    world.script(
+        "revise", revision(commented("Done."), replies={thread["said"][0]["fullDatabaseId"]: "Added."})
+    )
+    done = job(world, reviewed(world))
+    assert done.status == 0 and "Never mind." in world.prompts("revise")[-1], done.log
+    assert "Felix is blocked" not in world.told_to_model() and len(world.github.talk().replies) == 2

@@ -39,6 +39,8 @@ def test_an_issue_becomes_a_pull_request_from_a_bare_checkout_and_its_record_joi
     record = checkout / "felix-run-7.json"
     assert "belongs to acme/calc" in world.cli("import-run", record).stderr
     world.call("add_project", name="calc", source=url)
+    world.github.issues[8] = world.github.issues[7] | {"state": "CLOSED"}
+    assert "is closed" in world.cli("ticket", "run", "--issue", 8).stderr
     with zipfile.ZipFile(artifact := world.root / "artifact.zip", "w") as archive:
         archive.writestr("felix-run.json", record.read_text().encode("utf-16"))
     assert "Ticket 1 has this run" in world.cli("import-run", artifact).stdout

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -43,7 +44,9 @@ def test_a_backup_restores_tickets_and_their_saved_work_on_an_empty_machine(quie
         review=[objection, APPROVE],
     )
     world.cli("ticket", "run", world.ticket(script))
-    before, log = world.show(1), world.events(1)
+    before = world.show(1)
+    Path(world.call("take_over", id=1)["worktree"], "mine.py").write_text("MINE = 1\n")
+    log = world.events(1)
     world.cli_json("backup", "felix.zip")
     shutil.rmtree(world.home.data)
 
@@ -51,7 +54,7 @@ def test_a_backup_restores_tickets_and_their_saved_work_on_an_empty_machine(quie
     assert (world.show(1), world.events(1)) == (before | {"worktree": None}, log)
     [ticket] = world.cli_json("ticket", "run", 1)
     assert (world.pushed(ticket, "calc.py"), len(world.prompts("write-tests"))) == (FIXED.strip(), 1)
-    assert world.pushed(ticket, "late.py") == "LATE = 1"
+    assert (world.pushed(ticket, "late.py"), world.pushed(ticket, "mine.py")) == ("LATE = 1", "MINE = 1")
 
 
 @pytest.mark.parametrize("damage", ["not a zip", "no database", "cut short", "bad database"])

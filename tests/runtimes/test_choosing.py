@@ -47,8 +47,12 @@ def test_ollamas_address_is_read_as_ollama_reads_it(given, url):
 
 def test_a_model_that_cannot_work_blocks_before_any_model_is_paid(world):
     world.project()
-    with pytest.raises(FelixError, match=r"no runtime named 'qwen3'.*ollama:qwen3:8b"):
+    with pytest.raises(FelixError, match="as in ollama:qwen3:8b"):
         world.ticket(model="qwen3:8b")
+    with pytest.raises(FelixError, match="as in ollama:coder"):
+        world.ticket(model="ollama/coder")
+    with pytest.raises(FelixError, match="cannot have a price"):
+        world.call("edit_settings", changes={"prices": {"codex": {"input": 1, "output": 2}}})
 
     def reason(model):
         ticket = world.run(stage_models={"review": model})

@@ -103,6 +103,7 @@ def test_a_race_stops_and_goes_on_with_its_ticket_and_outlives_a_kill(quiet_worl
     world.when(3, activity="running")
     world.call("cancel_ticket", id=1)
     assert standings(world) == {"m-quick": "passed", "m-slow": "stopped"}
+    assert world.show(1)["cost_usd"] == pytest.approx(history.turns()["cost_usd"].sum(), abs=1e-5)
     assert not list((world.home.workspace / "calc/worktrees").iterdir())
 
     world.call("move_ticket", id=1, column="in_progress")

@@ -133,6 +133,9 @@ class GitHub:
         return 201, {"id": int(talk.reply(thread, body["body"], VIEWER)["fullDatabaseId"])}
 
     def post_comment(self, token, slug, number, body):
+        if int(number) > len(self.pulls):
+            self.issues[int(number)]["answer"] = body["body"]
+            return 201, {"id": 1}
         return 201, {"id": int(self.talk(int(number)).comment(body["body"], VIEWER)["fullDatabaseId"])}
 
     def get_permission(self, token, slug, login):

@@ -189,7 +189,9 @@ def graph(github):
         def issue(_info, number):
             if number not in github.issues:
                 raise Refusal("NOT_FOUND", f"Could not resolve to an Issue with the number of {number}.")
-            return {"number": number, "url": f"{github.url}/{slug}/issues/{number}", **github.issues[number]}
+            found, url = github.issues[number], f"{github.url}/{slug}/issues/{number}"
+            labels = connection([{"name": name} for name in found.get("labels", ())])
+            return {"number": number, "url": url, "state": "OPEN", **found, "labels": labels}
 
         def issues(info, labels, states, **page):
             wanted = (

@@ -17,10 +17,13 @@ ACTION = PROJECT_ROOT / "action"
 JOB_TOKEN = "ghs_stand-in-token-of-a-job"
 
 
-def labelled(world, number=7, by="rita", label="felix", title="Fix add", body="- [ ] add(2, 3) is 5"):
+def labelled(
+    world, number=7, by="rita", label="felix", title="Fix add", body="- [ ] add(2, 3) is 5", also=()
+):
     world.github.issues[number] = {"title": title, "body": body, "labels": [label], "state": "OPEN"}
     url = f"{world.github.url}/{SLUG}/issues/{number}"
     issue = {"number": number, "title": title, "body": body, "state": "open", "html_url": url}
+    issue["labels"] = [{"name": each} for each in (label, *also)]
     return "issues", {"action": "labeled", "label": {"name": label}, "issue": issue, "sender": {"login": by}}
 
 

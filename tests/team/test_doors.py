@@ -42,7 +42,7 @@ FOR_ADMINS = {
     *("add_project", "edit_project", "remove_project", "set_key", "forget_key", "edit_settings"),
     *("list_people", "add_person", "set_role", "revoke_person", "query_history", "take_result"),
     *("open_unsandboxed_terminal", "backup", "restore", "start_demo", "record_ops_run"),
-    *("take_issue", "take_pull", "leave_checkpoint", "import_run"),
+    *("take_issue", "take_pull", "leave_checkpoint", "tell_of_block", "import_run"),
 }
 # No command takes this, so one that is let in is refused for its arguments, and does nothing.
 HARMLESS = {"no_such_argument": 1}

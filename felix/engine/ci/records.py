@@ -96,7 +96,7 @@ def _take_state(ticket: Ticket, run: Run, record: RunRecord) -> None:
     was_merged, column = ticket.is_merged, ticket.column
     for name, value in record.ticket:
         setattr(ticket, name, value)
-    run.ended_at, run.cost_usd = record.ended_at, ticket.cost_usd
+    run.ended_at, run.cost_usd, run.unpriced_tokens = record.ended_at, ticket.cost_usd, ticket.unpriced_tokens
     brief = {"title": ticket.title, "description": "", "goals": ticket.goals, "kind": ticket.kind}
     run.progress = {"brief": brief, "context": record.handoff, "evidence": record.evidence}
     if was_merged:

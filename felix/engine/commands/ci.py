@@ -14,6 +14,7 @@ class IssueText(BaseModel):
     title: str
     body: str
     url: str
+    labels: list[str] = []
 
 
 def take_issue(
@@ -47,6 +48,15 @@ def leave_checkpoint(engine: Engine, id: TicketId) -> str:
         if not ticket.issue:
             raise FelixError(f"Ticket {id} did not come from an issue.")
         return push_checkpoint(engine, ticket)
+
+
+def tell_of_block(engine: Engine, id: TicketId) -> None:
+    """Say on GitHub why an issue's ticket is blocked."""
+    from felix.engine.ci import issues
+
+    if not ((ticket := engine.store.tickets.get(id)).issue and ticket.blocked_reason):
+        raise FelixError(f"Ticket {id} is not a blocked ticket that came from an issue.")
+    issues.tell_of_block(engine, ticket)
 
 
 def export_run(engine: Engine, id: TicketId) -> RunRecord:

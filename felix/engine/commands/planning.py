@@ -192,6 +192,7 @@ def require_sound(engine: Engine, changed: list[Ticket]) -> None:
                 raise FelixError(
                     f"#{other.id} belongs to {other.project}, and a ticket builds only on its own project's."
                 )
+            other.refuse_if_felixs_own()
             if Purpose.BUILD is not other.purpose or Purpose.BUILD is not ticket.purpose:
                 raise FelixError(
                     "A goal makes no change, so it has no place among dependencies. Use its tickets."

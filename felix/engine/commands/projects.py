@@ -126,7 +126,8 @@ def remove_project(engine: Engine, name: str) -> Project:
         project = engine.store.projects.get(name)
         if tickets := engine.store.tickets.count_in(project.name):
             raise FelixError(
-                f"{project.name} has {count(tickets, 'ticket')}, whose work its clone keeps, so it stays."
+                f"{project.name} has {count(tickets, 'ticket')}, those off the board included, whose "
+                "work its clone keeps, so it stays."
             )
         engine.store.lessons.remove([lesson.id for lesson in engine.store.lessons.of(project.name)])
         engine.store.projects.remove(project.name)

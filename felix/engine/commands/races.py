@@ -3,6 +3,7 @@
 from typing import Any
 
 from felix.domain.errors import FelixError
+from felix.domain.models import Choice
 from felix.domain.text import some
 from felix.domain.tickets import Ticket, TicketId
 from felix.engine.engine import Engine
@@ -20,7 +21,7 @@ def show_race(engine: Engine, id: TicketId) -> dict[str, Any]:
             if ticket.race
             else "Give it two or three models to race."
         )
-        raise FelixError(f"Ticket {id} has held no race. {why}")
+        raise FelixError(f"Ticket {id} has no race now. {why}")
     entrants = [_shown(engine, engine.store.tickets.get(each), race.start) for each in race.entrants]
     return {"id": id, "outcome": race.outcome, "winner": race.pick, "entrants": entrants}
 
@@ -34,7 +35,11 @@ def pick_winner(engine: Engine, id: TicketId, entrant: TicketId | str) -> Ticket
         if progress.step is not Step.RACE or not race or race.pick is not None:
             raise FelixError(f"Ticket {id} has no race that is waiting for a pick.")
         named = dict(zip(race.entrants, race.models, strict=True))
-        found = [each for each in named if str(entrant).removeprefix("#") in (str(each), named[each])]
+        found = [
+            each
+            for each in named
+            if str(entrant).removeprefix("#") in (str(each), named[each], Choice.of(named[each]).runtime)
+        ]
         if len(found) != 1:
             options = some([f"{each} ({model})" for each, model in named.items()])
             raise FelixError(f"Pick one of its entrants by id: {options}.")

@@ -71,7 +71,7 @@ _BY_ROLE: dict[Role, tuple[Handler, ...]] = {
         *(people.list_people, people.add_person, people.set_role, people.revoke_person),
         *(history.query_history, history.take_result, by_hand.open_unsandboxed_terminal),
         *(backups.backup, backups.restore, demo.start_demo, ops.record_ops_run),
-        *(ci.take_issue, ci.take_pull, ci.leave_checkpoint, ci.import_run),
+        *(ci.take_issue, ci.take_pull, ci.leave_checkpoint, ci.tell_of_block, ci.import_run),
     ),
 }
 _UNDOABLE: set[Handler] = {

@@ -72,7 +72,7 @@ def _begin(job: Job, held: Race) -> Race:
 
     def checkpoint_for(entrant: Ticket) -> Progress:
         own = progress.model_copy(deep=True, update={"is_entry": True, "worker": Agent(), "seconds": 0})
-        own.cost_by_stage, own.unpriced_tokens = {}, 0
+        own.cost_by_stage, own.unpriced_tokens, own.race_tokens = {}, 0, 0
         own.cap_counts_from = own.token_cap_counts_from = 0
         own.share_of_cap = (left if left > 0 else 1) / len(held.models)
         assert own.work is not None
@@ -129,6 +129,7 @@ def _count_spending(job: Job, held: Race) -> list[Ticket]:
     if usd:
         progress.cost_by_stage["race"] = progress.cost_by_stage.get("race", 0) + usd - held.counted_usd
     progress.unpriced_tokens += tokens - held.counted_tokens
+    progress.race_tokens += tokens - held.counted_tokens
     held.counted_usd, held.counted_tokens = usd, tokens
     return entrants
 

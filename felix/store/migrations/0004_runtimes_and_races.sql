@@ -3,4 +3,6 @@ ALTER TABLE tickets ADD COLUMN race JSON DEFAULT '[]';
 ALTER TABLE tickets ADD COLUMN takes_cheapest BOOLEAN DEFAULT false;
 ALTER TABLE tickets ADD COLUMN entry JSON;
 
+ALTER TABLE runs ADD COLUMN unpriced_tokens BIGINT DEFAULT 0;
+
 ALTER TABLE projects ADD COLUMN failing JSON DEFAULT '[]';
