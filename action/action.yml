@@ -54,6 +54,7 @@ runs:
       env:
         CHOSEN: ${{ inputs.model }} ${{ inputs.settings }} ${{ inputs.project-options }}
         UV_SYSTEM_CERTS: "true"
+        UV_COMPILE_BYTECODE: "true"
       run: |
         tools="$RUNNER_TEMP/felix-tools"
         python3 -m venv "$tools/uv"

@@ -30,7 +30,7 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 def fill(world, runs):
     """The demo's made-up runs, made busier, then copied further and further back in time."""
     with closing((store := Store(world.home.database)).database) as database:
-        add_synthetic_past(store, WRITTEN_RUNS, seed=SEED, busyness=15)
+        add_synthetic_past(store, WRITTEN_RUNS, seed=SEED, busyness=18)
         events = store.events.last_id()
         for copy in range(1, runs // WRITTEN_RUNS):
             ticket, run, at = (

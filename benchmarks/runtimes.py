@@ -1,12 +1,16 @@
 """The other runtimes, races and run records, with an instant model."""
 
 import json
+import subprocess
 import time
 
 from benchmarks.common import Row, median, scratch_world, timed, within
 from benchmarks.pipeline import finish
 from tests.support.runtimes import AIDER, provide
 from tests.support.stories import story
+
+AIDERS_IMPORTS = [AIDER.resolve().with_name("python"), "-c", "import aider.main, litellm"]
+OFFLINE = {"LITELLM_LOCAL_MODEL_COST_MAP": "True"}
 
 
 def own_time(world, **choices):
@@ -31,7 +35,6 @@ def measure():
     with scratch_world() as world:
         provide(world, aider=AIDER.exists())
         world.start_engine()
-        alone = median(lambda: own_time(world)[0], 3)
         for model in ("codex", "ollama:coder"):
             yield within(
                 f"Felix's own time per ticket on `{model}`",
@@ -39,8 +42,12 @@ def measure():
                 2,
             )
         if AIDER.exists():
-            asked, seconds = len(world.model.requests), own_time(world, model="aider")[1]
-            measured = f"{seconds:.1f} s for {len(world.model.requests) - asked} replies"
+            began, seconds = len(world.model.requests), own_time(world, model="aider")[1]
+            bare = median(lambda: timed(lambda: subprocess.run(AIDERS_IMPORTS, env=OFFLINE, check=True)), 3)
+            replies = len(world.model.requests) - began
+            measured = (
+                f"{seconds:.1f} s for {replies} replies; Aider's imports alone take {bare:.1f} s for each"
+            )
             yield Row("The same on `aider`, with Aider's own starts", measured, "2 s", seconds / 2)
 
         world.model.seconds_per_reply = 1

@@ -1,4 +1,4 @@
-"""300 tickets through one board, each to a pull request and then closed. What does the board hold on to?"""
+"""300 tickets through one board, each to a pull request and then merged. What does the board hold on to?"""
 
 import os
 import subprocess
@@ -24,17 +24,18 @@ def wave(world, first):
         time.sleep(0.5)
     seconds = time.monotonic() - began
     assert len(world.call("list_tickets", column="dev_complete", brief=True)) == WAVE
-    world.call("move_tickets", ids=ids, column="done")
-    for pull in world.github.pulls:
-        pull["state"] = "closed"
+    for pull in world.github.pulls[-WAVE:]:
+        # The base stays as it is, so that every ticket has the same bug to fix.
+        pull.update(state="closed", merged="squash", last_commit=pull["talk"].head)
+    world.call("check_pulls")
+    assert not world.call("list_tickets", column="dev_complete", brief=True)
     world.model.requests.clear()
     return seconds
 
 
-def kilobytes(*paths):
-    return sum(
-        int(subprocess.check_output(["du", "-sk", "--apparent-size", path]).split()[0]) for path in paths
-    )
+def kilobytes(path):
+    """Without DuckDB's write-ahead log, which fills to 16 MB and is emptied."""
+    return int(subprocess.check_output(["du", "-sk", "--apparent-size", "--exclude=*.wal", path]).split()[0])
 
 
 def levels(world, board):

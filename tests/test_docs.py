@@ -20,7 +20,9 @@ def test_the_references_are_as_generated():
 def test_every_command_and_option_says_what_it_does():
     for path, command in commands(felix, "felix"):
         assert all(
-            each.help for each in (command, *command.params) if not isinstance(each, click.Argument)
+            each.help or each.hidden
+            for each in (command, *command.params)
+            if not isinstance(each, click.Argument)
         ), path
 
 

@@ -28,6 +28,7 @@ ticket_option = click.option("--ticket", type=number, metavar="ID", help="Only t
     required=True,
     type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
     metavar="FILE.html",
+    help="Where it goes. With -, it is printed.",
 )
 @project_option
 @click.option("--since", type=DAY, metavar="YYYY-MM-DD", help="Default: the first ticket's day.")

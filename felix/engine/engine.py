@@ -116,8 +116,10 @@ class Engine:
             return
         importlib.import_module("felix.engine.attempt")
         importlib.import_module("felix.agents.claude.runtime")
+        from felix.agents.transcripts import forget_old
         from felix.engine.tidy import tidy_if_done
 
+        forget_old(self.home)
         with self.board.lock:
             leftovers = [] if self.closing.is_set() else self.store.tickets.with_worktree()
         for ticket in leftovers:

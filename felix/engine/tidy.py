@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from felix.agents.transcripts import forget
 from felix.domain.columns import Column
 from felix.domain.events import EventKind
 from felix.domain.tickets import Ticket
@@ -46,10 +47,19 @@ def put_away_worktree(engine: "Engine", ticket_id: int, saved_as: str = "") -> N
             ticket, EventKind.NOTE, f"The worktree is removed. Its work is at {ref} in {worktree.clone.path}."
         )
     worktree.remove()
+    _forget_transcripts(engine, ticket)
     if ticket.is_merged:
         worktree.clone.git("update-ref", "-d", f"refs/heads/{ticket.branch}")
     with engine.board.editing(ticket_id, "felix") as edited:
         edited.worktree = edited.taken_by = None
+
+
+def _forget_transcripts(engine: "Engine", ticket: Ticket) -> None:
+    """All but those that the ticket, or the next in its chain, could go on from."""
+    progress = Progress.model_validate(engine.store.runs.of(ticket).progress)
+    is_over = ticket.is_merged and not ticket.chain
+    current = () if is_over else (progress.worker.conversation, progress.reviewer.conversation)
+    forget(engine.home, (each for each in progress.conversations if each not in current))
 
 
 def save_work(engine: "Engine", ticket: Ticket, saved_as: str = "", *, stays: bool = True) -> str | None:

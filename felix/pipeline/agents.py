@@ -103,6 +103,7 @@ class Agents:
             )
             job.log(EventKind.NOTE, f"{told} the conversation of #{job.ticket.follows}.")
         agent.conversation, agent.runtime, agent.briefed = str(uuid.uuid4()), choice.runtime, False
+        job.progress.conversations.append(agent.conversation)
         job.save()
 
     def _log_lessons(self, lessons: list[Lesson]) -> None:

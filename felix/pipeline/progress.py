@@ -158,6 +158,7 @@ class Progress(BaseModel):
 
     worker: Agent = Agent()
     reviewer: Agent = Agent()
+    conversations: list[str] = []  # All that it has begun.
     asked: bool = False  # The current step's prompt has been sent.
     report: Report | None = None  # Paid for, and not yet acted on.
     context: dict[str, str] = {}

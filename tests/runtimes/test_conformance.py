@@ -25,6 +25,14 @@ def runtime(quiet_world, model):
     provide(quiet_world, aider=model.startswith("aider"))
 
 
+def transcripts(world):
+    return [
+        path
+        for place in ("claude/projects", "codex/sessions", "aider")
+        for path in (world.home.data / place).rglob("*.json*")
+    ]
+
+
 def turns(world, ticket):
     return [event["data"] for event in world.events(ticket["id"], "cost")]
 
@@ -85,6 +93,10 @@ def test_the_demo_ticket_reaches_dev_complete(world, model, cost):
     assert (ticket["cost_usd"] > 0) == (cost == "priced")
     assert all(each["cost_usd"] is None for each in used) == (cost == "unknown")
     assert (f"Cost: **{tokens:,} tokens at an unknown price**" in body) == (cost == "unknown")
+
+    assert transcripts(world)
+    world.call("merge_ticket", id=1, anyway=True)
+    assert (world.show(1)["column"], transcripts(world)) == ("done", [])
 
 
 @every_runtime

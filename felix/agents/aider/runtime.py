@@ -8,13 +8,15 @@ from felix.agents.aider.transcript import Transcript
 from felix.agents.ollama.server import describe, usable_context
 from felix.agents.providers import NO_ANTHROPIC_KEY, NO_OPENAI_KEY, anthropic_url, ollama_url, openai_url
 from felix.agents.runtime import Workplace
+from felix.agents.transcripts import AIDER
 from felix.domain.errors import FelixError
 from felix.domain.models import Offer
 from felix.home.keys import Keys
 from felix.home.paths import Home
 
 NO_AIDER = (
-    "Aider is not on PATH. It needs an environment of its own: `uv tool install --python 3.12 aider-chat`"
+    "Aider is not on PATH. It needs an environment of its own: `uv tool install --compile-bytecode "
+    "--python 3.12 aider-chat`"
 )
 MODELS = "Name it as aider:anthropic/NAME, aider:openai/NAME or aider:ollama/NAME."
 
@@ -24,7 +26,7 @@ class AiderRuntime:
         if not (program := shutil.which("aider")):
             raise FelixError(NO_AIDER)
         self._program = Path(program).resolve()
-        self._directory = home.file("aider")
+        self._home = home
         self._keys = keys
         self._least_context = least_context
 
@@ -45,7 +47,7 @@ class AiderRuntime:
         return AiderConversation(aider, workplace, transcript, self._path(conversation_id))
 
     def _path(self, conversation_id: str) -> Path:
-        return self._directory / f"{conversation_id}.json"
+        return self._home.file(AIDER.format(conversation_id))
 
     def _installation(self, model: str | None) -> Installation:
         """A name with no service before it is one of Aider's aliases, so Aider is offered both."""

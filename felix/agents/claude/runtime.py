@@ -85,6 +85,7 @@ class ClaudeRuntime:
     def environment(self) -> dict[str, str]:
         kept = ("CLAUDE_CODE_ENTRYPOINT", *(() if self._key else FINDS_SIGN_IN))
         apart = dict.fromkeys(("HOME", "CLAUDE_CONFIG_DIR"), str(self._directory))
+        apart["XDG_CACHE_HOME"] = os.devnull  # It would keep a log there for every worktree, for ever.
         return {
             **{name: "" for name in os.environ if name not in kept},
             **inherited(PASSED_ON),

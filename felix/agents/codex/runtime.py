@@ -14,6 +14,7 @@ from felix.agents.codex.conversation import CodexConversation, Thread
 from felix.agents.failures import RETRIES_IN_PLACE
 from felix.agents.providers import openai_url
 from felix.agents.runtime import LAUNCH, Workplace
+from felix.agents.transcripts import CODEX
 from felix.domain.errors import FelixError
 from felix.domain.models import Offer
 from felix.home.paths import Home
@@ -50,7 +51,7 @@ SETTINGS = {
 class CodexRuntime:
     def __init__(self, home: Home, key: str) -> None:
         self._directory = home.file("codex")
-        self._key = key
+        self._data, self._key = home.data, key
 
     def offers(self) -> list[Offer]:
         try:
@@ -72,7 +73,7 @@ class CodexRuntime:
         return CodexConversation(self._config(), workplace, self._thread(conversation_id), earlier)
 
     def _thread(self, conversation_id: str) -> Thread:
-        return Thread(self._directory / f"felix-{conversation_id}.json")
+        return Thread(self._data / CODEX.format(conversation_id))
 
     def _config(self) -> CodexConfig:
         self._directory.mkdir(exist_ok=True)
