@@ -136,7 +136,7 @@ def measure():
 
         def record():
             run = RunRecord(5000)
-            return run.run, run.totals, run.files, run.tests, world.call("show_timeline", ticket=5000)
+            return run.run, run.summary, run.tests, world.call("show_timeline", ticket=5000)
 
         yield within("One run's cells and timeline", median(lambda: timed(record)), 0.2)
         yield within("`history.runs()`", median(lambda: timed(frames.runs)), 0.2)

@@ -5,6 +5,7 @@ import warnings
 import click
 
 from felix.cli.board import board, demo, serve
+from felix.cli.ci import action, import_run
 from felix.cli.history import export, notebook, report
 from felix.cli.lessons import lesson
 from felix.cli.ops import COMMANDS as OPS_COMMANDS
@@ -15,7 +16,7 @@ from felix.cli.projects import project
 from felix.cli.races import COMMANDS as RACE_COMMANDS
 from felix.cli.review import COMMANDS as REVIEW_COMMANDS
 from felix.cli.routing import ProblemOrCommand
-from felix.cli.running import action, import_run, run
+from felix.cli.running import run
 from felix.cli.runtimes import COMMANDS as RUNTIME_COMMANDS
 from felix.cli.settings import keys, settings
 from felix.cli.skills import skills

@@ -6,20 +6,24 @@ history.runs(project="shop").group_by("outcome").len()
 history.sql("SELECT model, sum(cost_usd) FROM turns WHERE stage = $stage GROUP BY ALL", stage="review")
 """
 
-from felix.history.frames import (
-    blocks,
-    comments,
-    events,
-    moves,
-    races,
-    runs,
-    sql,
-    stages,
-    test_results,
-    tickets,
-    tool_calls,
-    turns,
-)
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from felix.history.frames import (
+        blocks,
+        comments,
+        events,
+        moves,
+        races,
+        runs,
+        sql,
+        stages,
+        test_results,
+        tickets,
+        tool_calls,
+        turns,
+    )
 
 __all__ = [
     "blocks",
@@ -35,3 +39,14 @@ __all__ = [
     "tool_calls",
     "turns",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """Polars takes 55 MB, which a board that only draws this package's templates must not hold."""
+    if name not in __all__:
+        raise AttributeError(name)
+    return getattr(importlib.import_module("felix.history.frames"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

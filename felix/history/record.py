@@ -1,4 +1,4 @@
-"""One run, as its notebook, the board's panel and a ticket's report read it."""
+"""One run, as its notebook and a ticket's report read it."""
 
 import json
 from collections.abc import Sequence
@@ -29,31 +29,12 @@ class RunRecord:
         raise FelixError(f"There is no run {self.id}.")
 
     @cached_property
-    def stages(self) -> pl.DataFrame:
-        return frames.stages(run=self.id)
-
-    @cached_property
     def turns(self) -> pl.DataFrame:
         return frames.turns(run=self.id)
 
     @cached_property
-    def totals(self) -> Row:
-        sums = self.turns.select(
-            pl.col("cost_usd", "output_tokens", "cache_read_tokens").sum(), tokens_in=TOKENS_IN.sum()
-        )
-        return sums.row(0, named=True) | {"seconds": self.stages["seconds"].sum()}
-
-    @cached_property
-    def files(self) -> pl.DataFrame:
-        """Edited files first. What a command wrote is not seen here, only in the diff."""
-        return frames.sql(
-            """SELECT subject AS path, count() FILTER (tool = 'Read') AS reads,
-                      count() FILTER (tool != 'Read') AS edits, sum(added) AS added,
-                      sum(removed) AS removed
-               FROM tool_calls WHERE run_id = $run AND ok AND tool IN ('Read', 'Edit', 'Write')
-               GROUP BY path ORDER BY edits = 0, min(event_id)""",
-            run=self.id,
-        )
+    def summary(self) -> Row:
+        return dict(reading_connection().call("summarise_run", id=self.id))
 
     @cached_property
     def tests(self) -> pl.DataFrame:

@@ -66,10 +66,10 @@ def chosen_runs(picked: dict[str, Any]) -> list[int]:
 
 
 def progress(records: Sequence[RunRecord]) -> marimo.Html:
-    tiles = (part("run_heading", each) + part("run_tiles", each) for each in records)
+    tiles = (part("run_heading", each) + part("run_tiles", each.summary) for each in records)
     columns = f'<div class="columns">{"".join(f"<div>{each}</div>" for each in tiles)}</div>'
     return styled(
-        columns, figures(*(part(name, each) for name in ("stages", "files") for each in records)).text
+        columns, figures(*(part(name, each.summary) for name in ("stages", "files") for each in records)).text
     )
 
 

@@ -37,7 +37,7 @@ class _BoardServer(uvicorn.Server):
         builder = marimo.create_asgi_app(
             quiet=True,
             session_ttl=CLOSED_TAB_SECONDS,
-            html_head=f'<link rel="modulepreload" href="{BOARD_SCRIPT}">',
+            html_head=f'<script type="module" async src="{BOARD_SCRIPT}"></script>',
         )
         self._sessions: list[Any] = []
         for path, name in (*((f"/{name}", name) for name in SERVED), ("", "board")):

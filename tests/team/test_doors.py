@@ -27,6 +27,7 @@ FOR_VIEWERS = {
         "list_tickets",
         "show_ticket",
         "show_run",
+        "summarise_run",
         "show_race",
         "export_run",
         "show_attachment",

@@ -13,6 +13,7 @@ from pydantic import Field
 from felix.domain.errors import FelixError
 from felix.domain.tickets import TicketId
 from felix.engine.engine import Engine
+from felix.store.history.summary import summary
 from felix.store.history.timeline import timeline
 
 UNCLAIMED_SECONDS = 3600
@@ -59,6 +60,12 @@ def show_timeline(engine: Engine, ticket: TicketId, run: TicketId | None = None)
     """When each stage, tool call and check of a ticket took place, or of one of its runs."""
     engine.journal.flush()
     return timeline(engine.store.history, ticket, run)
+
+
+def summarise_run(engine: Engine, id: TicketId) -> dict[str, Any]:
+    """Its cost, tokens and working time, each visit to a stage, and the files that its agents used."""
+    engine.journal.flush()
+    return summary(engine.store.history, id)
 
 
 def make_report(

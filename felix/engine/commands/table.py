@@ -42,7 +42,13 @@ Handler = Callable[..., object]
 
 _BY_ROLE: dict[Role, tuple[Handler, ...]] = {
     Role.VIEWER: (
-        *(tickets.list_tickets, tickets.show_ticket, tickets.show_run, intake.show_attachment),
+        *(
+            tickets.list_tickets,
+            tickets.show_ticket,
+            tickets.show_run,
+            history.summarise_run,
+            intake.show_attachment,
+        ),
         *(organising.search_tickets, organising.list_deeds, history.show_timeline, history.make_report),
         *(review.show_diff, review.show_file_diff, review.list_comments, races.show_race),
         *(lessons.list_lessons, lessons.export_lessons, projects.list_projects, projects.show_project),

@@ -1,6 +1,6 @@
 import { Plus } from "lucide-preact";
 import type { Ref } from "preact";
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { isMember } from "../state/board";
 import { isFiltered } from "../state/filters";
 import { open } from "../state/route";
@@ -11,6 +11,7 @@ import { useDragging } from "./dragging";
 
 // Cards are drawn as they are scrolled to, so a board of thousands opens as fast as a small one.
 const PAGE = 25;
+const FIRST_PAINT = 8;
 
 const WHEN_EMPTY: Record<ColumnId, string> = {
   backlog: "New tickets start here",
@@ -60,7 +61,8 @@ interface ListProps {
 }
 
 export function CardList({ cards, whenEmpty, withProject, column, list }: ListProps) {
-  const [[from, until], setDrawn] = useState([0, PAGE] as [number, number]);
+  const [[from, until], setDrawn] = useState([0, FIRST_PAINT] as [number, number]);
+  useEffect(() => setDrawn(([first, last]) => [first, Math.max(last, PAGE)]), []);
   const [start, to] = from < cards.length ? [from, until] : [0, PAGE];
   const drawMore = (scroller: HTMLElement) => {
     const { scrollTop, clientHeight, scrollHeight } = scroller;
