@@ -27,10 +27,10 @@ def row(*cells: str) -> str:
     return "| " + " | ".join(" ".join(cell.split()).replace("|", "\\|") for cell in cells) + " |"
 
 
-def option_cells(command: click.Command) -> dict[str, tuple[str, str]]:
+def option_cells(command: click.Command) -> dict[click.Option, tuple[str, str]]:
     options = (each for each in command.params if isinstance(each, click.Option) and each.name != "as_json")
-    records = {str(each.name): each.get_help_record(click.Context(command)) for each in options}
-    return {name: (f"`{record[0]}`", record[1]) for name, record in records.items() if record}
+    records = {each: each.get_help_record(click.Context(command)) for each in options}
+    return {each: (f"`{record[0]}`", record[1]) for each, record in records.items() if record}
 
 
 def command_reference() -> str:
@@ -53,7 +53,8 @@ def command_reference() -> str:
 
 def settings_table(model: type[BaseModel], path: str, *, unlisted: tuple[str, ...] = ()) -> str:
     """Fails for a setting that has no option."""
-    options, defaults = option_cells(dict(commands(felix, "felix"))[path]), model().model_dump()
+    cells, defaults = option_cells(dict(commands(felix, "felix"))[path]), model().model_dump()
+    options = {option.name: each for option, each in cells.items()}
     rows = (
         row(
             f"`{name}`",

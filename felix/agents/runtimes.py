@@ -12,7 +12,7 @@ from felix.home.keys import Keys
 from felix.home.paths import Home
 
 NO_CODEX = (
-    "Codex is not installed. Install Felix with its `codex` extra; in a checkout: "
+    "Codex is not installed. Run `pip install openai-codex` where Felix is installed, or in a checkout: "
     "`.venv/bin/uv sync --inexact --extra codex`"
 )
 

@@ -4,9 +4,11 @@ import base64
 import json
 import os
 import shlex
+import sys
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import click
@@ -41,7 +43,8 @@ def action(
     from felix.pipeline.templates import fenced
 
     def felix(*words: str) -> None:
-        context.find_root().command.main(words, standalone_mode=False)
+        with redirect_stdout(sys.stderr):
+            context.find_root().command.main(words, standalone_mode=False)
 
     name, path, server, slug, token = map(
         _variable, ("EVENT_NAME", "EVENT_PATH", "SERVER_URL", "REPOSITORY", "TOKEN")

@@ -147,7 +147,8 @@ def ticket_details(ticket: Json) -> str:
         way_on=ticket["way_on"] and f"{ticket['way_on']}\nSee: felix ticket resume, restart, {last_resort}",
         evidence=evidence and "\n".join([evidence["headline"], *rows, *checks]),
         revisions="\n".join(
-            f"{each['number']}. {each['commit'][:7]}, {each['cause']}" for each in ticket["published"][1:]
+            f"{each['number']}. {each['commit'][:7]}, {each['cause'].replace('_', ' ')}"
+            for each in ticket["published"][1:]
         ),
         lessons_given="\n".join(each["text"] for each in ticket["lessons"]),
         branch=ticket["branch"],

@@ -12,6 +12,7 @@ from felix.cli.output import call, json_option, show
 from felix.cli.tickets import number
 from felix.client.address import address_of
 from felix.domain.errors import FelixError
+from felix.domain.text import count
 from felix.home.shipped import shipped
 
 DAY = click.DateTime(["%Y-%m-%d", "%Y/%m/%d"])
@@ -131,7 +132,7 @@ def export(
     show(
         written,
         as_json,
-        lambda _: "\n".join(f"Wrote {each['rows']:,} rows to {each['path']}." for each in written),
+        lambda _: "\n".join(f"Wrote {count(each['rows'], 'row')} to {each['path']}." for each in written),
     )
 
 

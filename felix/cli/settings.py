@@ -143,4 +143,4 @@ def _describe_keys(statuses: dict[str, Any]) -> str:
             key["overrides_environment"]
         )
 
-    return fields(**{service: describe(key) for service, key in statuses.items()})
+    return "\n".join(f"{service + ':':11}{describe(key)}" for service, key in statuses.items())

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field, StrictBool
 
 from felix.domain.columns import Column, Kind
 from felix.domain.events import EventKind
@@ -15,13 +15,25 @@ Count = Annotated[int, Field(ge=0, lt=2**31)]
 Branch = Annotated[str, Field(pattern=r"^[^\s:~^?*\[\\-][^\s:~^?*\[\\]*$")]
 
 
+class _Figures(BaseModel):
+    """What the history casts, so that one bad event would fail every query."""
+
+    cost_usd: Annotated[float, Field(ge=0, lt=1e9, strict=True)] | None = None
+    ok: StrictBool | None = None
+
+
+def _with_sound_figures(data: dict[str, Any]) -> dict[str, Any]:
+    _Figures.model_validate(data)
+    return data
+
+
 class PastEvent(BaseModel):
     at: Moment
     stage: str | None
     cycle: Count = 0
     kind: EventKind
     text: str
-    data: dict[str, Any]
+    data: Annotated[dict[str, Any], AfterValidator(_with_sound_figures)]
 
 
 class RecordedTicket(BaseModel):

@@ -33,7 +33,7 @@ def write_backup(engine: "Engine", path: Path) -> None:
         # The database goes first: the clones can then only hold more than it refers to.
         with engine.board.lock:
             for ticket in engine.store.tickets.with_worktree():
-                if not (engine.scheduler.is_using(ticket.id) or ticket.dev_url):
+                if not (engine.scheduler.is_using(ticket.id) or (ticket.dev_url and not ticket.taken_by)):
                     save_work(engine, ticket)
             engine.journal.flush()
             engine.store.database.copy_to(scratch / DATABASE)

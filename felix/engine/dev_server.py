@@ -4,6 +4,7 @@ import math
 import threading
 import time
 from contextlib import closing, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from felix.domain.errors import FelixError
@@ -12,7 +13,9 @@ from felix.domain.stops import Interrupted, StopSignal
 from felix.domain.text import last_lines, some
 from felix.domain.tickets import Ticket
 from felix.engine.places import existing_worktree, sandbox_of
-from felix.proof.detect.dev import dev_command
+from felix.engine.steering import progress_of
+from felix.pipeline.provision import place_of_copy
+from felix.proof.detect.dev import FILE_SERVER, dev_command
 from felix.sandbox.inbound import Inbound
 
 if TYPE_CHECKING:
@@ -29,6 +32,7 @@ class DevServer:
         self._worktree.recover()
         self._since: str | None = None
         self._leftovers: set[str] = set()
+        self._edited: set[str] = set()
         self._minding = threading.RLock()
         if not ticket.taken_by:
             self.mind_leftovers()
@@ -77,24 +81,27 @@ class DevServer:
     def stop_minding(self) -> None:
         with self._minding:
             if self._since:
-                old, new = (
-                    set(self._worktree.clone.files(tree)) for tree in (self._since, self._worktree.snapshot())
-                )
-                self._leftovers |= new - old
+                for change in self._worktree.clone.changes(self._since, self._worktree.snapshot()):
+                    (self._leftovers if change.status == "A" else self._edited).add(change.path)
             self._since = None
 
     def _run(self) -> None:
         engine, notes = self._engine, []
         try:
             with closing(self._inbound), suppress(Interrupted):
-                ended = self._sandbox.run(self._command, by="dev", timeout=math.inf, inbound=self._inbound)
+                # A plain file server has no use for a copied .env, and would hand it to anyone.
+                copies = self._sandbox.grants.copies if self._command == FILE_SERVER else []
+                hidden = [place_of_copy(Path(each)) for each in copies]
+                ended = self._sandbox.run(
+                    self._command, by="dev", timeout=math.inf, inbound=self._inbound, hidden=hidden
+                )
                 self._failure = engine.redact(
                     (
                         f"The dev server (`{self._command}`) "
                         f"{ended.ending}.\n\n{last_lines(ended.output, 12)}"
                     ).strip()
                 )
-            notes = [*filter(None, [self._failure, self._set_aside_leftovers()])]
+            notes = [*filter(None, [self._failure, self._set_aside_leftovers(), self._disclose_edits()])]
         except (FelixError, OSError) as error:
             self._failure = str(error)
         finally:
@@ -118,3 +125,17 @@ class DevServer:
         )
         self._engine.journal.add(self._ticket, EventKind.NOTE, note)
         return note
+
+    def _disclose_edits(self) -> str | None:
+        """They stay, as a person's editor may have made them."""
+        if not self._edited:
+            return None
+        engine = self._engine
+        with engine.board.editing(self._ticket.id, "felix") as ticket:
+            progress, run = progress_of(engine, ticket), engine.store.runs.of(ticket)
+            progress.beside_dev_server = sorted({*progress.beside_dev_server, *self._edited})
+            engine.store.runs.save(run.model_copy(update={"progress": progress.model_dump(mode="json")}))
+        return (
+            "These changed while the dev server ran, and are now part of the work: "
+            f"{some(sorted(self._edited))}."
+        )

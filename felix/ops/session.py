@@ -120,6 +120,7 @@ def _machine() -> dict[str, str]:
     return {
         "System": system,
         "User": "root" if os.geteuid() == 0 else f"not root (id {os.geteuid()})",
+        "Time": time.strftime("%Y-%m-%d %H:%M %Z"),
         "Directory": str(Path.cwd()),
         "Installed": ", ".join(filter(shutil.which, TOOLS.split())),
     }

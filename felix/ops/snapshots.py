@@ -46,7 +46,8 @@ def save(found: Listing, copies: Path | None) -> dict[str, FileChange]:
         if copies and stat.S_ISREG(details.st_mode):
             copies.mkdir(mode=0o700, parents=True, exist_ok=True)
             change.saved = str(copies / str(len(changes)))
-            shutil.copyfile(path, change.saved)
+            shutil.copy2(path, change.saved)  # With its extended attributes, which hold any ACL.
+            Path(change.saved).chmod(0o600)
             with Path(change.saved).open("rb") as copy:
                 os.fsync(copy.fileno())
         change.before = _state(path, with_content=copies is not None, read_from=change.saved)
@@ -121,7 +122,7 @@ def _put_back(path: Path, change: FileChange) -> None:
         descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=".felix-")
         os.close(descriptor)
         try:
-            shutil.copyfile(change.saved, temporary)
+            shutil.copy2(change.saved, temporary)
             os.utime(temporary, ns=(change.modified_at or 0,) * 2)
             Path(temporary).replace(path)
         finally:

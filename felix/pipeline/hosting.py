@@ -1,6 +1,5 @@
 """Run an agent's own program in the ticket's sandbox, and tell what it edited."""
 
-from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -51,7 +50,7 @@ class SandboxHost:
 
     def _launch(self, program: Program, limits: Limits, output: list[str]) -> None:
         job, worktree = self.job, self.job.places.worktree
-        usual = job.sandbox.access(worktree, (*limits.locked, *job.work.submodules))
+        usual = job.sandbox.access(worktree, (*limits.locked, *job.work.submodules), hidden=program.hidden)
         access = replace(
             usual,
             readable=(
@@ -59,8 +58,7 @@ class SandboxHost:
                 *toolchain_directories(str(Path(program.argv[0]).parent), Path.home()),
             ),
             writable=(*usual.writable, self.scratch),
-            hidden=(*usual.hidden, *_files(worktree, program.hidden)),
-            blanked=_files(worktree, program.blanked),
+            blanked=job.sandbox.files(program.blanked),
             network=False,
             ports=(program.port,),
             sockets=(),
@@ -77,8 +75,3 @@ class SandboxHost:
                 on_text=output.append,
                 pass_fds=launch.pass_fds,
             )
-
-
-def _files(worktree: Path, names: Sequence[str]) -> tuple[Path, ...]:
-    paths = ((worktree / name).resolve() for name in names)
-    return tuple(path for path in paths if path.is_relative_to(worktree) and path.is_file())

@@ -166,6 +166,7 @@ class Progress(BaseModel):
     replies: list[str] = []
     before_handwork: str | None = None  # The tree at which a person took over.
     by_hand: list[str] = []
+    beside_dev_server: list[str] = []  # Files that changed while one ran.
     remarks: list[Remark] = []  # Not yet learned from.
     lessons_given: dict[int, str] = {}
 

@@ -13,7 +13,7 @@ from felix.proof.files import is_test
 
 # What a revision changes, and dropping it puts back.
 REVISED = {
-    *("brief", "work", "tests", "cycle", "context", "replies", "remarks", "by_hand"),
+    *("brief", "work", "tests", "cycle", "context", "replies", "remarks", "by_hand", "beside_dev_server"),
     *("evidence", "findings", "pr_title", "pr_description", "draft_because", "stack"),
 }
 

@@ -59,6 +59,10 @@ def record_evidence(job: Job, trials: Sequence[Trial], verdict: Verdict, changed
         evidence.disclosures.append(
             f"A person changed these by hand, before the checks: {some(by_hand, 20)}."
         )
+    if beside := job.progress.beside_dev_server:
+        evidence.disclosures.append(
+            f"These changed while a dev server ran, and not by the agent: {some(beside, 20)}."
+        )
     if job.progress.race and job.progress.race.outcome:
         evidence.disclosures.append(job.progress.race.outcome)
     if not job.confined:

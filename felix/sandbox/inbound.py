@@ -1,5 +1,6 @@
 """Carry connections from a port of the host's loopback to a server in the sandbox."""
 
+import re
 import socket
 import sys
 import threading
@@ -11,6 +12,11 @@ from felix.sandbox.ports import carry
 
 DIAL = Path(__file__).with_name("dial.py").read_text(encoding="utf-8")
 DIAL_SECONDS = 5
+# A web page can point a name of its own at the loopback, and would then be let read the answers.
+FOREIGN_HOST = re.compile(
+    rb"\r\nhost:(?! *(127\.0\.0\.1|\[::1]|([\w.-]+\.)?localhost)(:\d+)?\r\n)", re.IGNORECASE
+)
+REFUSAL = b"HTTP/1.1 403 Use localhost\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
 
 
 class Inbound:
@@ -54,7 +60,10 @@ class Inbound:
                 threading.Thread(target=self._carry, args=(self._listener.accept()[0],), daemon=True).start()
 
     def _carry(self, visitor: socket.socket) -> None:
-        with visitor:
-            if server := self.dial():
+        with visitor, suppress(OSError):
+            if FOREIGN_HOST.search(visitor.recv(4096, socket.MSG_PEEK)):
+                visitor.recv(65_536)  # Closing on what is unread would reset the connection.
+                visitor.sendall(REFUSAL)
+            elif server := self.dial():
                 with server:
                     carry(visitor, server)

@@ -56,13 +56,14 @@ class Sandbox:
         timeout: float,
         directory: str = ".",
         locked: Sequence[str] = (),
+        hidden: Sequence[str] = (),
         setup: bool = False,
         env: Mapping[str, str] | None = None,
         shown_as: str | None = None,
         inbound: Inbound | None = None,
     ) -> Completed:
         """Run a shell command and log it as it goes. Only `setup` has the network and may install hooks."""
-        access = self.access(self.places.worktree / directory, locked, setup=setup)
+        access = self.access(self.places.worktree / directory, locked, hidden=hidden, setup=setup)
         with ExitStack() as stack:
             if self.grants.serial_tests and not setup and not inbound:
                 stack.enter_context(taking_turns(("commands", self.places.project.root), self.stop))
@@ -129,7 +130,9 @@ class Sandbox:
         finally:
             self.places.point_git_at(self.places.git)
 
-    def access(self, cwd: Path, locked: Sequence[str], *, setup: bool = False) -> Access:
+    def access(
+        self, cwd: Path, locked: Sequence[str], *, hidden: Sequence[str] = (), setup: bool = False
+    ) -> Access:
         places, network = self.places, setup or self.grants.network
         toolchains = toolchain_directories(search_path(), Path.home())
         readable = {*toolchains, *map(Path, self.grants.read), *(certificate_paths() if network else ())}
@@ -152,7 +155,7 @@ class Sandbox:
             readable=(*outermost(readable), places.project.clone / ".git" / "objects"),
             writable=writable,
             protected=tuple(_real(protected)),
-            hidden=(self.home.data, self.home.workspace, *credential_files(toolchains)),
+            hidden=(self.home.data, self.home.workspace, *credential_files(toolchains), *self.files(hidden)),
             temporary=places.temporary,
             git_pointer=places.worktree / ".git",
             private_git_pointer=places.private_git_pointer,
@@ -160,6 +163,11 @@ class Sandbox:
             ports=tuple(self.grants.ports),
             sockets=tuple(map(Path, self.grants.sockets)),
         )
+
+    def files(self, names: Sequence[str]) -> tuple[Path, ...]:
+        """Those of the worktree's files that exist, with links followed for as long as they stay in it."""
+        paths = ((self.places.worktree / name).resolve() for name in names)
+        return tuple(path for path in paths if path.is_relative_to(self.places.worktree) and path.is_file())
 
     def _environment(self, access: Access) -> dict[str, str]:
         roots = dict.fromkeys((access.cwd, self.places.worktree))

@@ -26,7 +26,11 @@ class Projects:
             options = f"The projects are: {some([each.name for each in projects], 20)}."
         else:
             options = "Add a project first: felix project add NAME URL_OR_PATH"
-        problem = "Say which project." if name is None else f"There is no project named {name!r}."
+        problem = (
+            "Say which project, with --project or the API's `project`."
+            if name is None
+            else f"There is no project named {name!r}."
+        )
         raise FelixError(f"{problem} {options}")
 
     def save(self, project: Project) -> None:

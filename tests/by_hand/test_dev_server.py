@@ -8,7 +8,7 @@ import pytest
 from felix.demo.script import Wait
 from felix.domain.errors import FelixError
 from tests.support.http import send
-from tests.support.stories import EXPLORE, story, turn
+from tests.support.stories import CALC, EXPLORE, story, turn
 
 ASKS = turn(blocked="Which?")
 
@@ -58,3 +58,16 @@ def test_a_server_that_is_missing_or_fails_says_why(world):
     with pytest.raises(FelixError, match=r"(?s)exited with status 1.*No module named no_such_server"):
         world.call("start_dev_server", id=1)
     assert world.show(1)["dev_url"] is None
+
+
+def test_it_gives_away_no_secret_and_what_changes_beside_it_is_disclosed(world):
+    (dotenv := world.user_home / ".env").write_text("DB_PASSWORD=hunter2-hunter2\n")
+    world.project(CALC | {"index.html": "Shop"}, grants={"copies": [str(dotenv)]})
+    ticket = world.run(story(explore=[ASKS, EXPLORE]))
+    url = world.call("start_dev_server", id=1)["dev_url"]
+    assert (get(url, "/"), get(url, "/.env")[0]) == ((200, "Shop"), 404)
+    assert send(urlsplit(url).port, "GET", "/", Host="localhost.example.com")[0] == 403
+
+    Path(ticket["worktree"], "index.html").write_text("Generated")
+    world.resume(ticket)
+    assert "while a dev server ran, and not by the agent: index.html" in world.github.pulls[0]["body"]

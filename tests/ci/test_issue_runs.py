@@ -57,6 +57,10 @@ def test_an_issue_becomes_a_pull_request_from_a_bare_checkout_and_its_record_joi
     for text, reason in (
         (record.read_text()[:500], "cut short"),
         ("[]", "not a run record"),
+        (
+            json.dumps(whole | {"events": [whole["events"][0] | {"data": {"ok": "maybe"}}]}),
+            "damaged at events.0.data.ok",
+        ),
         (json.dumps(whole | {"version": 2}), "newer Felix"),
         (
             json.dumps(whole | {"pushed": {"base": "--upload-pack=x", "proven": "0" * 40}}),

@@ -101,6 +101,7 @@ def test_bad_input_names_its_cause_with_no_traceback(quiet_world, arguments, mes
     assert [before["column"]] == [ticket["column"] for ticket in quiet_world.call("list_tickets")]
 
 
+@pytest.mark.slow
 def test_keys_settings_and_projects_are_managed_without_the_board(quiet_world):
     world = quiet_world
     assert "saved" in world.cli("keys", "set", "anthropic", stdin=f"{KEY}\n").stdout

@@ -48,7 +48,7 @@ def test_repositories_that_share_a_name_get_separate_workspaces(world):
         for owner in "ab"
     ]
     assert [project["directory"] for project in added] == ["calc", "calc-2"]
-    with pytest.raises(FelixError, match=r"Say which project\. The projects are: a, b"):
+    with pytest.raises(FelixError, match=r"Say which project.* The projects are: a, b"):
         world.ticket()
 
 

@@ -19,6 +19,7 @@ import pytest
 from felix import history
 from felix.demo.model import KEY
 from felix.demo.script import Failure, Wait, shell
+from felix.ops import snapshots
 from tests.support.http import send
 from tests.support.machine import PROBLEM
 from tests.support.world import BIN, free_port, wait_for
@@ -417,3 +418,13 @@ def test_a_mistyped_command_is_never_sent_to_a_model(machine, arguments):
     run = machine.felix(*arguments)
     assert (run.returncode, machine.world.model.requests) == (2, [])
     assert "put a sentence in quotes" in run.stderr
+
+
+@pytest.mark.skipif(not hasattr(os, "setxattr"), reason="Python reaches extended attributes only on Linux.")
+def test_a_removed_file_comes_back_with_its_extended_attributes(tmp_path):
+    (file := tmp_path / "file").write_text("Text")
+    os.setxattr(file, "user.origin", b"kept")
+    saved = snapshots.save(snapshots.listing([file]), tmp_path / "copies")
+    file.unlink()
+    snapshots.restore(snapshots.changed(saved, [file], with_content=True))
+    assert (file.read_text(), os.getxattr(file, "user.origin")) == ("Text", b"kept")

@@ -201,6 +201,7 @@ def test_a_set_up_problem_blocks_before_any_model_is_paid(world, options, reason
     assert (world.model.requests, ticket["cost_usd"]) == ([], 0)
 
 
+@pytest.mark.slow
 def test_a_review_that_dies_on_a_529_pauses_and_is_never_approval(world):
     world.project()
     overloaded = Failure(529, "Overloaded", times=1000)

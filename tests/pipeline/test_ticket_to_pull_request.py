@@ -187,6 +187,7 @@ def test_a_wrong_test_is_rewritten_once_shown_red_again_and_disclosed(world):
     assert "shown red again. The reason: 2 + 3 is not 6." in world.github.pulls[0]["body"]
 
 
+@pytest.mark.slow
 def test_a_blocker_from_review_earns_two_more_cycles_and_then_blocks(world):
     world.project()
     objection = turn(

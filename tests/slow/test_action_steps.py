@@ -18,7 +18,7 @@ pytestmark = pytest.mark.slow
 
 
 def test_actionlint_passes_the_example_and_the_actions_own_scripts(tmp_path, outside):
-    path = f"{outside['PATH']}{os.pathsep}{PROJECT_ROOT}/.tools/conda/bin"
+    path = f"{outside['PATH']}{os.pathsep}{PROJECT_ROOT}/.tools/actionlint/bin"
     if not (program := shutil.which("actionlint", path=path)):
         pytest.skip("actionlint is not installed.")
     shutil.copytree(ACTION, tmp_path / "action")

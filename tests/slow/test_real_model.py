@@ -31,7 +31,7 @@ DOWNLOAD = (
 def ollama(quiet_world, outside):
     if not (
         program := shutil.which(
-            "ollama", path=f"{outside['PATH']}{os.pathsep}{PROJECT_ROOT}/.tools/conda/bin"
+            "ollama", path=f"{outside['PATH']}{os.pathsep}{PROJECT_ROOT}/.tools/ollama/bin"
         )
     ):
         pytest.skip("ollama is not installed.")
@@ -59,7 +59,7 @@ def ollama(quiet_world, outside):
     )
 
 
-@pytest.mark.slow
+@pytest.mark.local_model
 @pytest.mark.timeout(900)
 def test_a_model_that_cannot_do_the_ticket_ends_in_an_honest_block_and_no_pull_request(world, ollama):
     del os.environ["ANTHROPIC_API_KEY"]

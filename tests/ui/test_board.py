@@ -207,6 +207,7 @@ def test_from_the_setup_screen_to_a_pull_request_under_plain_marimo(quiet_world,
     assert "Traceback" not in marimo.output()
 
 
+@pytest.mark.slow
 def test_ctrl_c_under_plain_marimo_stops_a_run_that_outlived_its_tab(quiet_world, browser):
     world = quiet_world
     world.project()
@@ -298,6 +299,7 @@ def test_felix_opens_the_browser_unlocked_with_a_link_that_works_once(quiet_worl
     Tab(browser.browser.new_context(), link).sees("This board is locked")
 
 
+@pytest.mark.slow
 def test_a_page_says_when_felix_is_gone_and_comes_back_with_it(quiet_world, browser):
     world, port = quiet_world, free_port()
     world.project()

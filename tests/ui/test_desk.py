@@ -22,6 +22,7 @@ def has_cursor(tab, ticket_id):
     expect(tab.card(ticket_id).locator(".title")).to_be_focused()
 
 
+@pytest.mark.slow
 def test_the_keys_find_move_sort_and_undo(quiet_world, browser):
     world = quiet_world
     world.project()

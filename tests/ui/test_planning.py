@@ -64,6 +64,7 @@ def test_a_goal_becomes_a_diamond_that_runs_on_auto_pilot_through_a_restart(quie
     tab.photograph("stack")
 
 
+@pytest.mark.slow
 def test_a_plan_is_sent_back_with_feedback_before_it_is_approved(quiet_world, browser):
     world = quiet_world
     world.project()

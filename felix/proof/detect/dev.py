@@ -2,6 +2,8 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
+FILE_SERVER = 'python3 -m http.server --bind 127.0.0.1 "$PORT"'
+
 
 def dev_command(worktree: Path) -> str:
     """The usual way to serve this project, or nothing."""
@@ -12,4 +14,4 @@ def dev_command(worktree: Path) -> str:
                 return f"npm run {name}"
     if (worktree / "manage.py").is_file():
         return 'python manage.py runserver "$PORT"'
-    return 'python3 -m http.server --bind 127.0.0.1 "$PORT"' if (worktree / "index.html").is_file() else ""
+    return FILE_SERVER if (worktree / "index.html").is_file() else ""
