@@ -122,7 +122,7 @@ def export(
     if str(output) == "-":
         raise click.UsageError("An export goes to a file or a directory.")
     _require_directory(output.parent)
-    written = []
+    written: list[dict[str, Any]] = []
     with hosting():
         for name in names:
             selected = (query, {}) if query is not None else frames.selection(name, project, ticket, None)

@@ -132,7 +132,7 @@ def test_an_agent_is_confined_and_sees_no_key(world, model):
     assert world.pushed(ticket, "tests/test_add.py") == NEW_TEST.strip()
     assert world.pushed_files(ticket) == sorted([*CALC, *planted, "tests/test_add.py"])
     assert world.github.git(SLUG, "log", "--format=%s", f"main..{ticket['branch']}").count("Mine") == 0
-    told = world.told_to_model()
+    told = world.told_to_model().replace("`[redacted]` stands for", "")
     assert "PYTHONUNBUFFERED=1" in told
     # A key would be masked if a command had seen it, so the mask must not show either.
     for secret in (

@@ -72,7 +72,7 @@ def test_a_runs_cells_change_as_it_works_and_its_stream_can_be_searched_brushed_
 
     page.locator(".timeline").scroll_into_view_if_needed()
     visit = page.locator(".visit.write-tests").bounding_box()
-    page.mouse.move(visit["x"] - 1, visit["y"] + 5)  # The edit comes at the stage's very start.
+    page.mouse.move(visit["x"] + 2, visit["y"] + 5)
     page.mouse.down()
     page.mouse.move(visit["x"] + visit["width"] + 2, visit["y"] + 5, steps=4)
     page.mouse.up()

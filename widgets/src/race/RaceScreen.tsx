@@ -49,12 +49,12 @@ export function RaceScreen({ id }: { id: number }) {
       title={`#${id} · ${cards.value.get(id)?.title ?? ""}`}
       label={`The race of ticket ${id}`}
     >
-      <div class="race">
+      <div class="race-screen">
         <Problem text={error ?? notLoaded} />
         {race && (
           <p class="hint">{race.outcome ?? "Each has the same locked tests, and the same reviewer."}</p>
         )}
-        <div class="lanes">
+        <div class="entrants">
           {race?.entrants.map((entrant) => (
             <Lane
               key={entrant.id}
@@ -88,7 +88,7 @@ function Lane({
     Change: `${counted(changes.length, "file")}, +${total("added")} −${total("removed")}`,
   };
   return (
-    <section class="lane" aria-label={model}>
+    <section class="entrant" aria-label={model}>
       <header>
         <h3>{model}</h3>
         {card && <StateBadge card={card} />}
