@@ -95,7 +95,10 @@ def test_the_cache_follows_a_restore_and_is_rebuilt_when_damaged(past):
     past.call("restore", path=backup)
     with closing((store := Store(past.home.database)).database):
         add_synthetic_past(store, 9, seed=2)
-    assert history.runs()["cost_usd"].to_list() == pytest.approx(history.tickets()["cost_usd"].to_list())
+    # A run's cost comes through the cache, and these do not. An entrant of a race is a run but no ticket.
+    stored = pl.concat(each.select("run_id", "cost_usd") for each in (history.tickets(), history.races()))
+    assert dict(history.runs().select("run_id", "cost_usd").rows()) == pytest.approx(dict(stored.rows()))
+    assert len(stored) == 129
     past.home.file("history-cache.duckdb").write_text("Not a database. " * 999)
     assert history.runs().head(120).equals(before)
 

@@ -7,9 +7,13 @@ export function RaceNotice({ ticket: { id, has_race, race, stage, activity } }: 
   return (
     has_race && (
       <section class={awaitsPick ? "gate" : "stack tight"} aria-label="Race">
-        <h3>
-          <Flag size={15} /> {awaitsPick ? "The race needs your pick" : "Best of several"}
-        </h3>
+        {awaitsPick ? (
+          <h3>
+            <Flag size={15} /> The race needs your pick
+          </h3>
+        ) : (
+          <h3>Best of several</h3>
+        )}
         <div class="row wrapping">
           <button
             type="button"
