@@ -24,7 +24,10 @@ ON_TERMINAL = (
     "-I",
     "-S",
     "-c",
-    "import os, sys; os.login_tty(0); os.execv(sys.argv[1], sys.argv[1:])",
+    # An ignored signal is inherited: under nohup, no job would end with its terminal.
+    "import os, signal as s, sys\n"
+    "for each in s.SIGHUP, s.SIGINT, s.SIGQUIT, s.SIGPIPE: s.signal(each, s.SIG_DFL)\n"
+    "os.login_tty(0); os.execv(sys.argv[1], sys.argv[1:])",
 )
 
 

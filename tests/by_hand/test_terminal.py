@@ -3,6 +3,8 @@
 import base64
 import os
 import re
+import signal
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -125,13 +127,15 @@ def test_a_change_by_hand_to_a_finished_ticket_is_pushed_only_once_it_passes(wor
 
 
 @pytest.mark.slow
-def test_an_unsandboxed_terminal_ends_with_its_admins_role_and_nobody_puts_its_work_away(world):
+def test_an_unsandboxed_terminal_ends_with_its_admins_role_and_nobody_puts_its_work_away(world, request):
     world.project()
     os.environ["SHELL"] = "/bin/sh"
     with pytest.raises(FelixError, match="has no worktree"):
         world.call("open_terminal", id=world.ticket(story(explore=[turn(blocked="Which?")])))
     world.settled(world.call("start_ticket", id=1)["id"])
     root = felix.connect(token=world.call("add_person", name="Root", role="admin")["token"])
+    # As under nohup, which the terminal's jobs must not inherit.
+    request.addfinalizer(partial(signal.signal, signal.SIGHUP, signal.signal(signal.SIGHUP, signal.SIG_IGN)))
     root.call("open_unsandboxed_terminal", id=1)
     assert run_in(root, "echo mine > notes.txt; ls ~/code; printenv ANTHROPIC_API_KEY") == "calc"
     type_in(root, "head -c 30000000 /dev/zero | tr '\\0' x; sleep 703\r")

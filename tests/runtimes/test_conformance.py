@@ -233,6 +233,7 @@ def test_a_kill_leaves_no_process_and_the_run_goes_on(quiet_world, model):
     )
     runner = world.spawn("felix", "ticket", "run", ticket_id)
     wait_for(lambda: [each.stage for each in world.model.requests].count("implement") == 2, 200)
+    time.sleep(2)  # Codex tells what an answer used only as it sends the next request.
     children = descendants(runner)
     runner.kill()
     wait_for(lambda: not any(map(is_alive, children)), 10)
