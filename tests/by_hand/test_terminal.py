@@ -20,9 +20,8 @@ from tests.support.world import git, is_alive, wait_for
 def run_in(door, line, ticket_id=1):
     """What the line prints."""
     start = door.call("read_terminal", id=ticket_id, timeout=0)["position"]
-    door.call(
-        "write_terminal", id=ticket_id, keys=base64.b64encode(f"echo '<'$({line})'>'\r".encode()).decode()
-    )
+    # On a line of its own, since keys that arrive before the shell leave its prompt ahead of the output.
+    type_in(door, f"echo; echo '<'$({line})'>'\r", ticket_id)
 
     def printed():
         output = base64.b64decode(door.call("read_terminal", id=ticket_id, after=start)["output"]).decode()
@@ -31,8 +30,8 @@ def run_in(door, line, ticket_id=1):
     return wait_for(printed, 20)[1]
 
 
-def type_in(door, keys):
-    door.call("write_terminal", id=1, keys=base64.b64encode(keys.encode()).decode())
+def type_in(door, keys, ticket_id=1):
+    door.call("write_terminal", id=ticket_id, keys=base64.b64encode(keys.encode()).decode())
 
 
 def sleepers(seconds):
