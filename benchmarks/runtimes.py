@@ -14,10 +14,8 @@ OFFLINE = {"LITELLM_LOCAL_MODEL_COST_MAP": "True"}
 
 
 def own_time(world, **choices):
-    ticket, began = (
-        world.ticket(story(implement=story()["implement"] * 3), f"Fix {time.time()}", **choices),
-        time.time(),
-    )
+    ticket = world.ticket(story(implement=story()["implement"] * 3), f"Fix {time.time()}", **choices)
+    began = time.time()
     finish(world, [ticket])
     seconds = time.time() - began
     world.call("move_ticket", id=ticket, column="done")

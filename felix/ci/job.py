@@ -35,11 +35,8 @@ def project_here(connection: Connection) -> str:
             return str(project["name"])
     taken = any(project["name"].lower() == source.name.lower() for project in projects)
     # From GitHub, since a runner's checkout is shallow and on no branch.
-    return str(
-        connection.call("add_project", name=source.github if taken else source.name, source=source.remote)[
-            "name"
-        ]
-    )
+    name = source.github if taken else source.name
+    return str(connection.call("add_project", name=name, source=source.remote)["name"])
 
 
 def _checkout() -> Source | None:
@@ -52,9 +49,8 @@ def _checkout() -> Source | None:
 def work_on(connection: Connection, ticket: Json, on_event: Callable[[Json], None]) -> None:
     """Whatever was left unfinished comes first, and then any comments on its pull request."""
     if is_unattended() and ticket["revising"] and ticket["blocked_reason"]:
-        connection.call(
-            "drop_revision", id=ticket["id"]
-        )  # Its answer is among the comments, which are read anew.
+        # Its answer is among the comments, which are read anew.
+        connection.call("drop_revision", id=ticket["id"])
     see_through(connection, [ticket["id"]], on_event)
     if ticket["pr_url"] and connection.call("show_ticket", id=ticket["id"])["column"] == "dev_complete":
         see_through(connection, [ticket["id"]], on_event, command="revise_ticket")

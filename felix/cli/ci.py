@@ -40,7 +40,7 @@ def action(
     from felix.ci.job import summarise
     from felix.ci.trigger import Ignored, trigger_of
     from felix.github.access import may_write
-    from felix.pipeline.templates import fenced
+    from felix.pipeline.markdown import fenced
 
     def felix(*words: str) -> None:
         with redirect_stdout(sys.stderr):

@@ -1,26 +1,9 @@
-"""Tickets and events, as text for a terminal."""
+"""Tickets, as text for a terminal."""
 
-import textwrap
-import time
-from typing import Any
-
-import click
-
-from felix.cli.output import fields, plain, table
+from felix.cli.output import Json, clock, fields, plain, table
 from felix.domain.columns import Column
 from felix.domain.text import count, spent
 
-Json = dict[str, Any]
-VERBS = {"read": "read", "search": "search", "edit": "edit", "command": "$", "tool_error": "failed:"}
-COLOURS = {
-    "blocked": "red",
-    "published": "green",
-    "merged": "green",
-    "waiting": "yellow",
-    "paused": "yellow",
-    "tool_error": "yellow",
-    "command": "cyan",
-}
 PROOFS = {
     "partly": "partly proven",
     "unproven": "not proven",
@@ -29,7 +12,6 @@ PROOFS = {
 }
 PULL_STATES = {"ready": "waits for `felix ticket pr`", "closed": "closed", "merged": "merged"}
 RACE_STATES = {"waiting": "racing", "approval": "waits for your pick"}
-UNSHOWN = ("started", "prompt", "cost")
 
 
 def state(ticket: Json) -> str:
@@ -38,7 +20,7 @@ def state(ticket: Json) -> str:
     if ticket["taken_by"]:
         return f"with {ticket['taken_by']}"
     if ticket["activity"] == "paused":
-        return f"paused until {_clock(ticket['paused_until'])}" if ticket["paused_until"] else "paused"
+        return f"paused until {clock(ticket['paused_until'])}" if ticket["paused_until"] else "paused"
     if ticket["stage"] == "race" and ticket["activity"] in RACE_STATES:
         return RACE_STATES[ticket["activity"]]
     if ticket["activity"] == "approval":
@@ -164,27 +146,6 @@ def models_of(chosen: Json) -> str:
     return ", ".join(filter(None, [chosen["model"], *map("=".join, chosen["stage_models"].items())]))
 
 
-def event_text(event: Json, *, with_ticket: bool = False) -> str | None:
-    kind, data, text = event["kind"], event["data"], plain(event["text"]).rstrip("\n")
-    if kind in UNSHOWN or (kind == "exit" and data["ok"]):
-        return None
-    if kind == "stage":
-        cycle = f", cycle {event['cycle']}" if text in ("implement", "revise") and event["cycle"] else ""
-        text = click.style(f"── {text}{cycle} ({_clock(event['at'])})", bold=True)
-    elif kind in ("output", "thinking", "exit"):
-        text = click.style(textwrap.indent(text, "    "), dim=True)
-    else:
-        text = f"{VERBS[kind]} {text}" if kind in VERBS else text
-        text += f"\n{data['way_on']}" if kind == "blocked" else ""
-        text += f" Waiting until {_clock(data['until'])}." if kind == "paused" else ""
-        verdict = {True: "green", False: "red"}.get(data.get("ok")) if kind == "verdict" else None
-        text = click.style(
-            textwrap.indent(f"Blocked: {text}" if kind == "blocked" else text, "  "),
-            fg=verdict or COLOURS.get(kind),
-        )
-    return textwrap.indent(text, f"[{event['ticket_id']}] ") if with_ticket else text
-
-
 def _numbers(ticket_ids: list[int]) -> str:
     return ", ".join(f"#{each}" for each in ticket_ids)
 
@@ -194,8 +155,3 @@ def _gate(ticket: Json) -> str:
     changes = f"\n\nChanges from the version before:\n{latest['changes']}" if latest["changes"] else ""
     ways = f"felix ticket approve {ticket['id']}, or: felix ticket resume {ticket['id']} FEEDBACK"
     return f"{latest['document']}{changes}\n\n{ways}"
-
-
-def _clock(seconds: float) -> str:
-    is_today = time.localtime(seconds)[:3] == time.localtime()[:3]
-    return time.strftime("%H:%M:%S" if is_today else "%Y-%m-%d %H:%M", time.localtime(seconds))

@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
+from felix.cli.options import number
 from felix.cli.output import call, json_option, show
-from felix.cli.tickets import number
 from felix.client.address import address_of
 from felix.domain.errors import FelixError
 from felix.domain.text import count

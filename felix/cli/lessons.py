@@ -2,11 +2,9 @@ from typing import Any
 
 import click
 
-from felix.cli.describe import Json
-from felix.cli.output import call, json_option, plain, show
-from felix.cli.tickets import number
+from felix.cli.options import number, project_option
+from felix.cli.output import Json, call, json_option, plain, show
 
-project_option = click.option("--project", help="Needed when there are several.")
 topics_option = click.option(
     "--topics", help="Words and paths that call for it. With none, every ticket gets it."
 )

@@ -1,16 +1,15 @@
 """`felix "problem"`, and the commands that look back on it."""
 
-import select
 import signal
 import sys
-import termios
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from felix.cli.describe import Json, event_text
-from felix.cli.output import json_option, plain, show
+from felix.cli.asking import Terminal
+from felix.cli.events import event_text
+from felix.cli.output import Json, json_option, plain, show
 from felix.domain.errors import FelixError
 from felix.domain.stops import StopSignal
 
@@ -23,28 +22,6 @@ EXIT_CODES = {"fixed": 0, "partly fixed": 3, "not fixed": 4, "nothing wrong": 5,
 run_argument = click.argument("run", required=False)
 apply_option = click.option("--apply", is_flag=True, help="Run low-risk changes without asking.")
 yes_option = click.option("--yes", is_flag=True, help="Run low and medium ones, and ask for high ones.")
-
-
-class Terminal:
-    def __init__(self, stop: StopSignal) -> None:
-        self._stop = stop
-        self.is_present = sys.stdin.isatty() and sys.stderr.isatty()
-
-    def agrees(self, question: str, *, by_typing: str | None = None) -> bool:
-        if not self.is_present or self._stop.is_set():
-            return False
-        # Spelled out and not dropped: the user must see exactly what would run.
-        shown = "".join(
-            each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in question
-        )
-        termios.tcflush(sys.stdin, termios.TCIFLUSH)  # What was typed ahead answers nothing.
-        click.secho(
-            f"\n{shown} {f'Type “{by_typing}”:' if by_typing else '[y/N]'} ", bold=True, nl=False, err=True
-        )
-        while not select.select([sys.stdin], [], [], 0.1)[0]:
-            if self._stop.is_set():
-                return False
-        return sys.stdin.readline().strip().lower() in ((by_typing,) if by_typing else ("y", "yes"))
 
 
 @click.command()

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import click
 
-from felix.cli.describe import Json, ticket_line
-from felix.cli.output import call, json_option, plain, show, table
-from felix.cli.tickets import PRIORITY, id_argument, number
+from felix.cli.describe import ticket_line
+from felix.cli.options import PRIORITY, id_argument, number
+from felix.cli.output import Json, call, json_option, plain, show, table
 from felix.client.address import address_of
 from felix.domain.errors import FelixError
 from felix.domain.text import count

@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -53,3 +54,11 @@ def fields(**values: object) -> str:
         for name, value in shown.items()
     )
     return "\n".join(lines)
+
+
+Json = dict[str, Any]
+
+
+def clock(seconds: float) -> str:
+    is_today = time.localtime(seconds)[:3] == time.localtime()[:3]
+    return time.strftime("%H:%M:%S" if is_today else "%Y-%m-%d %H:%M", time.localtime(seconds))

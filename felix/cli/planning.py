@@ -7,10 +7,9 @@ from typing import Any, BinaryIO, TextIO
 
 import click
 
-from felix.cli.describe import Json, ticket_line, ticket_table
-from felix.cli.lessons import project_option
-from felix.cli.output import call, json_option, plain, show
-from felix.cli.tickets import autopilot_option, criteria_option, id_argument, number
+from felix.cli.describe import ticket_line, ticket_table
+from felix.cli.options import autopilot_option, criteria_option, id_argument, number, project_option
+from felix.cli.output import Json, call, json_option, plain, show
 from felix.domain.errors import FelixError
 from felix.domain.limits import LARGEST_UPLOAD_BYTES
 

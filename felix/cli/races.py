@@ -1,8 +1,8 @@
 import click
 
-from felix.cli.describe import Json, ticket_line
-from felix.cli.output import call, json_option, plain, show, table
-from felix.cli.tickets import id_argument
+from felix.cli.describe import ticket_line
+from felix.cli.options import id_argument
+from felix.cli.output import Json, call, json_option, plain, show, table
 from felix.domain.text import count, spent
 
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from felix.cli.describe import Json, ticket_line, ticket_table
-from felix.cli.output import call, json_option, plain, show
-from felix.cli.tickets import id_argument
+from felix.cli.describe import ticket_line, ticket_table
+from felix.cli.options import id_argument
+from felix.cli.output import Json, call, json_option, plain, show
 
 STATES = {"waiting": "unresolved", "stranger": "no write access: accept it to have it addressed"}
 

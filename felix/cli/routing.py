@@ -28,9 +28,8 @@ class ProblemOrCommand(click.Group):
     def _is_problem(self, text: str) -> bool:
         first, *rest = text.lower().split() or [""]
         if not rest:
-            return not first.isascii() and not get_close_matches(
-                first, self.commands
-            )  # Not every script has spaces.
+            # Not every script has spaces.
+            return not first.isascii() and not get_close_matches(first, self.commands)
         for name in get_close_matches(first, self.commands, cutoff=0.8):
             subcommands = getattr(self.commands[name], "commands", {})
             if OPTION_OR_ID.fullmatch(" ".join(rest)) or get_close_matches(rest[0], subcommands, cutoff=0.8):

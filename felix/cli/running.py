@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from felix.cli.describe import Json, event_text, ticket_line
-from felix.cli.output import json_option, plain, show
-from felix.cli.tickets import number
+from felix.cli.describe import ticket_line
+from felix.cli.events import event_text
+from felix.cli.options import number
+from felix.cli.output import Json, json_option, plain, show
 from felix.client.following import see_through
 from felix.domain.columns import Column
 from felix.domain.errors import FelixError

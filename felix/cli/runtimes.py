@@ -1,7 +1,6 @@
 import click
 
-from felix.cli.describe import Json
-from felix.cli.output import call, json_option, plain, show
+from felix.cli.output import Json, call, json_option, plain, show
 
 
 @click.command()

@@ -139,8 +139,7 @@ def _describe_keys(statuses: dict[str, Any]) -> str:
         if not key["source"]:
             return "none"
         source = "saved" if key["source"] == "settings" else "from the environment"
-        return f"…{key['ends_with']}, {source}" + ", in place of the environment's" * bool(
-            key["overrides_environment"]
-        )
+        source += ", in place of the environment's" if key["overrides_environment"] else ""
+        return f"…{key['ends_with']}, {source}"
 
     return "\n".join(f"{service + ':':11}{describe(key)}" for service, key in statuses.items())

@@ -1,40 +1,26 @@
-import re
 from collections.abc import Callable
 from typing import Any
 
 import click
 
-from felix.cli.describe import Json, event_text, ticket_details, ticket_line, ticket_table
+from felix.cli.describe import ticket_details, ticket_line, ticket_table
+from felix.cli.events import event_text
 from felix.cli.model_options import race_option, stage_models_option
-from felix.cli.output import call, json_option, show
+from felix.cli.options import (
+    COLUMN,
+    KIND,
+    PRIORITY,
+    autopilot_option,
+    criteria_option,
+    id_argument,
+    number,
+    project_option,
+)
+from felix.cli.output import Json, call, json_option, show
 from felix.client.following import events_after
-from felix.domain.columns import Column, Kind, Priority
 
-
-class ColumnName(click.Choice[str]):
-    """Takes `In Progress` and `in-progress` as well as `in_progress`."""
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
-        name = re.sub(r"[\s-]+", "_", value.strip().lower())
-        return super().convert("todo" if name == "to_do" else name, param, ctx)
-
-
-def number(text: str) -> int:
-    """Takes `#7`, as cards show it, as well as `7`."""
-    return int(text.removeprefix("#"))
-
-
-COLUMN = ColumnName([column.value for column in Column])
-KIND = click.Choice([kind.value for kind in Kind], case_sensitive=False)
-PRIORITY = click.Choice([priority.value for priority in Priority], case_sensitive=False)
-id_argument = click.argument("ticket_id", metavar="ID", type=number)
 description_option = click.option("-d", "--description", help="Markdown.")
 base_option = click.option("--base", metavar="BRANCH", help="Start from this branch, and merge into it.")
-autopilot_option = click.option(
-    "--autopilot/--no-autopilot",
-    default=None,
-    help="Pass its gates without asking. Default: as the project does.",
-)
 CHOICES = ("spec", "plan", "autopilot", "model", "stage_models", "race", "takes_cheapest")
 
 
@@ -61,11 +47,6 @@ def choice_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-criteria_option = click.option(
-    "-c", "--criterion", "criteria", multiple=True, help="Repeat for each criterion."
-)
-
-
 @click.group()
 def ticket() -> None:
     """Write, move and run tickets."""
@@ -73,7 +54,7 @@ def ticket() -> None:
 
 @ticket.command()
 @click.argument("title")
-@click.option("--project", help="Needed when there are several.")
+@project_option
 @description_option
 @criteria_option
 @click.option("--kind", type=KIND, default="change", show_default=True, help="What Felix must prove.")

@@ -72,8 +72,6 @@ def _result(origin: str, response: http.client.HTTPResponse, body: bytes) -> Any
         raise FelixError(
             f"{origin} answered {response.status} {response.reason}, and not as a Felix board does."
         )
-    raise (
-        Locked
-        if response.status == 401
-        else (Forbidden if response.status == 403 else FelixError)(answer["error"])
-    )
+    if response.status == 401:
+        raise Locked
+    raise (Forbidden if response.status == 403 else FelixError)(answer["error"])

@@ -118,10 +118,8 @@ class _Story:
         while not is_green:
             self.ticket.cycle += 1
             self._turn(stage, edits=f"shop/{self.part}.py")
-            is_green, flaky = (
-                self.chance.random() < odds,
-                self.chance.choices([None, *FLAKY], [85, 8, 4, 3])[0],
-            )
+            is_green = self.chance.random() < odds
+            flaky = self.chance.choices([None, *FLAKY], [85, 8, 4, 3])[0]
             results = {own: "passed" if is_green else "failed"}
             for outcome in ("failed", "passed") if flaky else (None,):
                 self._check("new", results | ({flaky: outcome} if flaky and outcome else {}))

@@ -209,8 +209,8 @@ FREE_SHIPPING = DemoTicket(
             _implement(
                 "shop/shipping.py",
                 "\n\n\ndef shipping(total):\n    return FLAT_RATE if total else 0",
-                "\nFREE_FROM = 5000\n\n\ndef shipping(total):\n    return FLAT_RATE if 0 < total < "
-                "FREE_FROM else 0",
+                "\nFREE_FROM = 5000\n\n\ndef shipping(total):\n    "
+                "return FLAT_RATE if 0 < total < FREE_FROM else 0",
                 "A named threshold beside the rate.",
                 "Orders from $50 ship free.",
             )
@@ -247,8 +247,8 @@ REMOVE_ITEM = DemoTicket(
                 "tests/test_remove.py",
                 "from shop.cart import Cart",
                 test_a_removed_item_leaves_the_total=(
-                    'cart = Cart()\ncart.add("tea", 350)\ncart.add("mug", 900)\ncart.remove("tea")\nassert '
-                    "cart.total() == 900"
+                    'cart = Cart()\ncart.add("tea", 350)\ncart.add("mug", 900)\n'
+                    'cart.remove("tea")\nassert cart.total() == 900'
                 ),
                 test_removing_an_absent_item_does_nothing=(
                     'cart = Cart()\ncart.remove("tea")\nassert cart.total() == 0'
@@ -294,8 +294,8 @@ COUNT_ITEMS = DemoTicket(
                 "tests/test_count.py",
                 "from shop.cart import Cart",
                 test_the_count_sums_quantities=(
-                    'cart = Cart()\ncart.add("tea", 350, quantity=2)\ncart.add("mug", 900)\nassert '
-                    "len(cart) == 3"
+                    'cart = Cart()\ncart.add("tea", 350, quantity=2)\ncart.add("mug", 900)\n'
+                    "assert len(cart) == 3"
                 ),
             )
         ],
@@ -303,8 +303,8 @@ COUNT_ITEMS = DemoTicket(
             _implement(
                 "shop/cart.py",
                 "    def add",
-                "    def __len__(self):\n        return sum(quantity for _, quantity in "
-                "self.lines.values())\n\n    def add",
+                "    def __len__(self):\n        "
+                "return sum(quantity for _, quantity in self.lines.values())\n\n    def add",
                 "`__len__` is the natural name.",
                 "`len(cart)` sums the quantities.",
             )

@@ -39,11 +39,8 @@ def why_not_ready(ticket: Ticket) -> str | None:
         return "has a closed pull request"
     if review and review.unfinished:
         return "is only an unproven draft"
-    return (
-        None
-        if ticket.column is Column.DONE or (review and not ticket.stage)
-        else f"is in {ticket.column.label}"
-    )
+    is_finished = ticket.column is Column.DONE or (review and not ticket.stage)
+    return None if is_finished else f"is in {ticket.column.label}"
 
 
 def why_held(ticket: Ticket, lookup: Lookup) -> tuple[list[int], str] | None:

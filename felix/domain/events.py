@@ -61,9 +61,7 @@ class EventFilter(BaseModel):
     search: str = Field(default="", max_length=1000)  # In any letter case, edits' lines included.
     since: float | None = None
     until: float | None = None
-    folded: list[EventId] = Field(
-        default=[], max_length=200
-    )  # Stages and commands whose content is left out.
+    folded: list[EventId] = Field(default=[], max_length=200)  # Stages and commands, less their content.
 
 
 class Log(Protocol):

@@ -112,3 +112,7 @@ class Project(BaseModel):
     own: list[str] = []  # What the user has set, which the repository's config.toml does not override.
     failing: list[str] = []  # The default branch's failed checks that have had their ticket.
     created_at: float = Field(default_factory=time.time)
+
+    @property
+    def test_checks(self) -> list[Check]:
+        return [check for check in self.checks if check.role == "tests"]

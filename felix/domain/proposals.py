@@ -10,6 +10,7 @@ from felix.domain.dependencies import refuse_cycles
 from felix.domain.errors import FelixError
 from felix.domain.reports import Proposed
 from felix.domain.tickets import Criteria, Description, Title
+from felix.domain.validation import explain_invalid
 
 MOST_PROPOSED = 50
 
@@ -32,13 +33,7 @@ def checked(what: str, **fields: object) -> NewTicket:
     try:
         return NewTicket.model_validate(fields)
     except ValidationError as error:
-        first = error.errors()[0]
-        problem = (
-            first["msg"].removeprefix("Value error, ")
-            if first["type"] == "value_error"
-            else f"{first['loc'][0]}: {first['msg']}."
-        )
-        raise FelixError(f"{what}: {problem}") from None
+        raise FelixError(f"{what}: {explain_invalid(error.errors()[0])}") from None
 
 
 def only_these(proposed: Sequence[Proposed], places: Sequence[int]) -> list[Proposed]:

@@ -115,15 +115,9 @@ class Comment(BaseModel):
     def state(self) -> Literal["reply", "taken", "resolved", "dismissed", "waiting", "stranger"]:
         if self.is_open:
             return "waiting" if self.is_trusted else "stranger"
-        return (
-            "reply"
-            if self.by_felix
-            else "taken"
-            if self.taken_in
-            else "resolved"
-            if self.resolved
-            else "dismissed"
-        )
+        if self.by_felix:
+            return "reply"
+        return "taken" if self.taken_in else "resolved" if self.resolved else "dismissed"
 
     @property
     def digest(self) -> str:

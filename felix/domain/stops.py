@@ -1,7 +1,10 @@
 """Each way that a run can end early is a type."""
 
 import threading
+from concurrent import futures
+from concurrent.futures import Future
 from enum import StrEnum
+from typing import Any
 
 
 class BlockKind(StrEnum):
@@ -97,3 +100,7 @@ class StopSignal(threading.Event):
     def check(self) -> None:
         if self.is_set():
             raise Interrupted
+
+    def wait_for(self, future: Future[Any]) -> None:
+        while not futures.wait([future], timeout=0.05).done:
+            self.check()

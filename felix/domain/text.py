@@ -37,3 +37,8 @@ def spent(cost_usd: float, unpriced_tokens: int) -> str:
     if not unpriced_tokens:
         return f"${cost_usd:,.2f}"
     return f"${cost_usd:,.2f} + {unknown}" if cost_usd else unknown
+
+
+def word_list(text: str) -> tuple[str, ...]:
+    """For a long list of names, which would otherwise take a line each."""
+    return tuple(text.split())

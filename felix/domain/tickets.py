@@ -234,6 +234,10 @@ class Ticket(BaseModel):
                 f"#{self.id} is an entrant in the race of ticket {self.parent}. Act on that one."
             )
 
+    def refuse_if_running(self) -> None:
+        if self.activity is Activity.RUNNING:
+            raise FelixError(f"Ticket {self.id} is running. Pause or stop it first; its work is kept.")
+
     def refuse_if_taken(self) -> None:
         if self.taken_by:
             raise FelixError(f"{self.taken_by} has taken over ticket {self.id}. Hand it back first.")

@@ -61,9 +61,9 @@ def accept_proposals(
     engine.board.add(tickets, Column.IN_PROGRESS if start else Column.BACKLOG)
     engine.board.place(goal, Column.DONE)
     names = some([f"#{ticket.id}" for ticket in tickets], 20)
-    goal.stage, goal.notice = (
-        None,
-        f"It became {count(len(tickets), 'ticket')}: {names}." if tickets else "No ticket was added.",
+    goal.stage = None
+    goal.notice = (
+        f"It became {count(len(tickets), 'ticket')}: {names}." if tickets else "No ticket was added."
     )
     engine.journal.add(goal, EventKind.ACCEPTED, goal.notice)
     return tickets

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 from felix.domain.columns import Column
 from felix.domain.errors import FelixError
 from felix.domain.events import EventKind
-from felix.domain.review import PullState, Review
 from felix.domain.runs import RunStatus
 from felix.domain.stops import (
     AwaitsApproval,
@@ -24,10 +23,10 @@ from felix.domain.tickets import Activity, Purpose, Ticket
 from felix.engine.adding import accept_proposals
 from felix.engine.commands.settings import publish_status
 from felix.engine.jobs import make_job
+from felix.engine.review.publishing import log_publication, review_after_push
 from felix.engine.tidy import put_away_worktree, save_work
 from felix.pipeline.job import Job
 from felix.pipeline.progress import Progress, Step
-from felix.pipeline.pull_request import proposal_of
 from felix.pipeline.redirect import take_reply
 from felix.pipeline.run import run_pipeline
 
@@ -107,8 +106,7 @@ class Attempt:
     def _save(self) -> None:
         self._engine.journal.flush()
         with self._engine.board.editing(self._ticket.id, "felix") as ticket:
-            self._checkpoint(ticket)
-            self._engine.store.runs.save(self._run)
+            self._store(ticket)
 
     def _take_guidance(self) -> None:
         """It leaves the ticket and enters the checkpoint in one transaction, so a crash cannot lose it."""
@@ -117,9 +115,12 @@ class Attempt:
                 for text in ticket.guidance:
                     take_reply(self._progress, text)
                 ticket.guidance = []
-                self._checkpoint(ticket)
-                self._engine.store.runs.save(self._run)
+                self._store(ticket)
                 self._engine.guided.discard(ticket.id)
+
+    def _store(self, ticket: Ticket) -> None:
+        self._checkpoint(ticket)
+        self._engine.store.runs.save(self._run)
 
     def _checkpoint(self, ticket: Ticket) -> None:
         progress, run = self._progress, self._run
@@ -135,7 +136,7 @@ class Attempt:
         if ticket.entry:
             ticket.entry = ticket.entry.model_copy(update={"passed": progress.step is Step.FINISHED})
         elif progress.step in (Step.REPLY, Step.FINISHED) and self._job and not ticket.is_merged:
-            ticket.review = self._review(ticket.review, self._job)
+            ticket.review = review_after_push(ticket.review, self._job)
         if progress.work and self._job:
             ticket.branch, ticket.worktree = progress.work.branch, str(self._job.places.worktree)
         self._ticket.stage, self._ticket.cycle = ticket.stage or self._ticket.stage, ticket.cycle
@@ -146,39 +147,12 @@ class Attempt:
         run.cost_usd, run.unpriced_tokens = self._progress.own_spending
         if (run.cost_usd, run.unpriced_tokens) == (usd_before, tokens_before):
             return
-        with self._engine.board.editing_all(
-            [ticket.parent] if ticket.entry and ticket.parent else [], "felix"
-        ) as others:
+        parent = [ticket.parent] if ticket.entry and ticket.parent else []
+        with self._engine.board.editing_all(parent, "felix") as others:
             for payer in (ticket, *others):
                 payer.cost_usd = round(payer.cost_usd + run.cost_usd - usd_before, 6)
                 payer.unpriced_tokens += run.unpriced_tokens - tokens_before
         self._engine.store.runs.save(run)
-
-    def _review(self, old: Review | None, job: Job) -> Review:
-        """What GitHub said of the commit before no longer holds. The watcher fills it in again."""
-        progress, commit = self._progress, self._progress.published[-1].commit
-        state = PullState.OPEN if progress.pr_url else PullState.READY if job.github else PullState.BRANCH
-        stacked_on = progress.stack.signature if progress.stack else {}
-        current = {
-            "base": job.work.base_branch,
-            "stacked_on": stacked_on,
-            "unfinished": bool(progress.draft_because),
-        }
-        if old and (old.state, old.proven) == (state, commit):
-            return old.model_copy(update=current)
-        proposal = proposal_of(progress, job.ticket, job.project)
-        is_same_pull = old is not None and old.state is PullState.OPEN
-        kept = {"ci_seen_on", "waiting", "from_strangers", "unsubmitted", "version"}
-        is_draft = proposal.draft if progress.pr_url else bool(progress.draft_because)
-        return Review(
-            state=state,
-            proven=commit,
-            head=commit,
-            hands_off=bool(progress.draft_because),
-            draft=old.draft if old and is_same_pull else is_draft,
-            approval=old.approval if old and is_same_pull else None,
-            **(old.model_dump(include=kept) if old else {}) | current,
-        )
 
     def _conclude(self, ticket: Ticket, ending: Stop | None) -> None:
         """A card that a person has moved meanwhile stays where they put it."""
@@ -193,7 +167,8 @@ class Attempt:
                 )
             case None:
                 self._run.status = RunStatus.PUBLISHED
-                self._log_publication(ticket)
+                assert self._job is not None
+                log_publication(self._job, ticket)
                 if is_ours:
                     self._engine.board.place(ticket, Column.DEV_COMPLETE)
                     ticket.notice = self._progress.notice
@@ -251,21 +226,3 @@ class Attempt:
         if pause.whole_queue:
             self._engine.scheduler.hold_queue(ticket.paused_until)
         self._log(EventKind.PAUSED, pause.reason, until=ticket.paused_until)
-
-    def _log_publication(self, ticket: Ticket) -> None:
-        assert self._job is not None
-        project = self._job.project
-        if ticket.pr_url:
-            self._log(EventKind.PUBLISHED, f"The pull request is open: {ticket.pr_url}", url=ticket.pr_url)
-            return
-        if self._job.github:
-            self._log(
-                EventKind.PUBLISHED,
-                f"The branch {ticket.branch} is pushed. Its pull request waits for your click.",
-            )
-            return
-        self._log(EventKind.PUBLISHED, f"The branch {ticket.branch} is in {project.source}.")
-        if project.github:
-            self._log(
-                EventKind.NOTE, f"With a GitHub token, Felix would open a pull request on {project.github}."
-            )

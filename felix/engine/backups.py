@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING
 
 from felix.domain.errors import FelixError
 from felix.domain.tickets import Activity
+from felix.engine.steering import editing_progress
 from felix.engine.tidy import put_away_worktree, save_work
 from felix.git.bundles import read_bundle, write_bundle
 from felix.home.workspace import ProjectPlaces
-from felix.pipeline.progress import Agent, Progress
+from felix.pipeline.progress import Agent
 from felix.store.store import Store
 
 if TYPE_CHECKING:
@@ -101,10 +102,8 @@ def _forget_worktrees(backup: Store) -> None:
         ticket.activity = Activity.QUEUED if ticket.activity is Activity.RUNNING else ticket.activity
         backup.tickets.save(ticket)
         if ticket.run_id:
-            run = backup.runs.get(ticket.run_id)
-            progress = Progress.model_validate(run.progress)
-            progress.worker, progress.reviewer, progress.before_handwork = Agent(), Agent(), None
-            backup.runs.save(run.model_copy(update={"progress": progress.model_dump(mode="json")}))
+            with editing_progress(backup.runs, ticket) as progress:
+                progress.worker, progress.reviewer, progress.before_handwork = Agent(), Agent(), None
 
 
 @contextmanager

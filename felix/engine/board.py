@@ -116,10 +116,8 @@ class Board:
             if column in (Column.IN_PROGRESS, Column.IN_REVIEW):
                 ticket.activity = Activity.RUNNING if was_running else Activity.QUEUED
                 ticket.queued_at = time.time()
-        ticket.column, ticket.position = (
-            column,
-            self._usual_position(column) if position is None else position,
-        )
+        ticket.column = column
+        ticket.position = self._usual_position(column) if position is None else position
 
     def _usual_position(self, column: Column) -> float:
         tickets = self._store.tickets

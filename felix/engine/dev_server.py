@@ -13,7 +13,7 @@ from felix.domain.stops import Interrupted, StopSignal
 from felix.domain.text import last_lines, some
 from felix.domain.tickets import Ticket
 from felix.engine.places import existing_worktree, sandbox_of
-from felix.engine.steering import progress_of
+from felix.engine.steering import editing_progress
 from felix.pipeline.provision import place_of_copy
 from felix.proof.detect.dev import FILE_SERVER, dev_command
 from felix.sandbox.inbound import Inbound
@@ -95,12 +95,8 @@ class DevServer:
                 ended = self._sandbox.run(
                     self._command, by="dev", timeout=math.inf, inbound=self._inbound, hidden=hidden
                 )
-                self._failure = engine.redact(
-                    (
-                        f"The dev server (`{self._command}`) "
-                        f"{ended.ending}.\n\n{last_lines(ended.output, 12)}"
-                    ).strip()
-                )
+                ending = f"The dev server (`{self._command}`) {ended.ending}."
+                self._failure = engine.redact(f"{ending}\n\n{last_lines(ended.output)}".strip())
             notes = [*filter(None, [self._failure, self._set_aside_leftovers(), self._disclose_edits()])]
         except (FelixError, OSError) as error:
             self._failure = str(error)
@@ -119,9 +115,8 @@ class DevServer:
         for path in found:
             places.set_aside_path(places.worktree / path)
         note = (
-            f"These appeared while the dev server ran, so they were moved to {places.set_aside} and "
-            "kept out of "
-            f"the change: {some(found)}. To add files by hand, take over first."
+            f"These appeared while the dev server ran, so they were moved to {places.set_aside} and kept "
+            f"out of the change: {some(found)}. To add files by hand, take over first."
         )
         self._engine.journal.add(self._ticket, EventKind.NOTE, note)
         return note
@@ -130,11 +125,11 @@ class DevServer:
         """They stay, as a person's editor may have made them."""
         if not self._edited:
             return None
-        engine = self._engine
-        with engine.board.editing(self._ticket.id, "felix") as ticket:
-            progress, run = progress_of(engine, ticket), engine.store.runs.of(ticket)
+        with (
+            self._engine.board.editing(self._ticket.id, "felix") as ticket,
+            editing_progress(self._engine.store.runs, ticket) as progress,
+        ):
             progress.beside_dev_server = sorted({*progress.beside_dev_server, *self._edited})
-            engine.store.runs.save(run.model_copy(update={"progress": progress.model_dump(mode="json")}))
         return (
             "These changed while the dev server ran, and are now part of the work: "
             f"{some(sorted(self._edited))}."

@@ -75,10 +75,8 @@ def hand_back(engine: "Engine", ticket_id: int, note: str) -> Ticket:
 
 def _keep_handwork(engine: "Engine", ticket: Ticket) -> tuple[str, list[str], str | None]:
     """The tree before it, the paths that it changed, and the ref that keeps it."""
-    worktree, before = (
-        worktree_of(engine, ticket),
-        engine.store.runs.of(ticket).progress.get("before_handwork"),
-    )
+    worktree = worktree_of(engine, ticket)
+    before = engine.store.runs.of(ticket).progress.get("before_handwork")
     if not before or not worktree.exists():
         return "", [], None
     tree = worktree.snapshot()
@@ -92,7 +90,7 @@ def _go_on(
     message = render("handed-back", changed=changed, note=note).strip()
     if is_revisable(ticket, progress):
         begin_revision(engine, ticket, progress, Cause.BY_HAND)
-    has_tests = any(check.role == "tests" for check in engine.store.projects.get(ticket.project).checks)
+    has_tests = bool(engine.store.projects.get(ticket.project).test_checks)
     take_handwork(progress, message, before, changed, has_tests=has_tests)
     engine.journal.add(ticket, EventKind.REPLY, message, by=engine.signature())
     if ticket.column in (Column.BLOCKED, Column.DEV_COMPLETE):

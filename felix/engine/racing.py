@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from felix.domain.columns import Column
 from felix.domain.runs import Run
+from felix.domain.text import word_list
 from felix.domain.tickets import Entry, Purpose, Ticket
 from felix.engine.tidy import put_away_entrants
 from felix.pipeline.progress import Progress
@@ -12,17 +13,7 @@ from felix.pipeline.progress import Progress
 if TYPE_CHECKING:
     from felix.engine.engine import Engine
 
-INHERITED = {
-    "project",
-    "title",
-    "description",
-    "criteria",
-    "kind",
-    "attachments",
-    "priority",
-    "base",
-    "model",
-}
+INHERITED = set(word_list("project title description criteria kind attachments priority base model"))
 
 
 def enter(

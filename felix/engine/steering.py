@@ -11,6 +11,7 @@ from felix.domain.tickets import Activity, Purpose, Ticket
 if TYPE_CHECKING:
     from felix.engine.engine import Engine
     from felix.pipeline.progress import Progress
+    from felix.store.runs import Runs
 
 
 def follow(engine: "Engine", *tickets: Ticket) -> None:
@@ -24,8 +25,7 @@ def follow(engine: "Engine", *tickets: Ticket) -> None:
 @contextmanager
 def at_rest(engine: "Engine", ticket_id: int) -> Iterator[None]:
     def refuse_if_running() -> None:
-        if engine.store.tickets.get(ticket_id).activity is Activity.RUNNING:
-            raise FelixError(f"Ticket {ticket_id} is running. Pause or stop it first.")
+        engine.store.tickets.get(ticket_id).refuse_if_running()
 
     engine.store.tickets.get(ticket_id).refuse_if_felixs_own()
     with engine.scheduler.holding(ticket_id, while_waiting=refuse_if_running):
@@ -68,19 +68,24 @@ def progress_of(engine: "Engine", ticket: Ticket) -> "Progress":
 
 
 @contextmanager
+def editing_progress(runs: "Runs", ticket: Ticket) -> Iterator["Progress"]:
+    """The checkpoint of the ticket's run, which it is given if it has none."""
+    from felix.pipeline.progress import Progress
+
+    run = runs.of(ticket)
+    ticket.run_id, progress = run.id, Progress.model_validate(run.progress)
+    yield progress
+    run.progress = progress.model_dump(mode="json")
+    runs.save(run)
+
+
+@contextmanager
 def editing_run(
     engine: "Engine", ticket_id: int, actor: str | None = None
 ) -> Iterator[tuple[Ticket, "Progress"]]:
     """Edit a ticket and its checkpoint in one transaction. The ticket must be at rest."""
-    from felix.pipeline.progress import Progress
-
-    runs = engine.store.runs
     with engine.board.editing(ticket_id, actor) as ticket:
         refuse_if_spent(ticket)
-        run = runs.of(ticket)
-        ticket.run_id = run.id
-        progress = Progress.model_validate(run.progress)
-        yield ticket, progress
-        run.progress = progress.model_dump(mode="json")
-        runs.save(run)
+        with editing_progress(engine.store.runs, ticket) as progress:
+            yield ticket, progress
     follow(engine, ticket)

@@ -7,7 +7,7 @@ from felix.domain.columns import Column
 from felix.domain.events import EventKind
 from felix.domain.tickets import Ticket
 from felix.engine.places import worktree_of
-from felix.pipeline.progress import Progress
+from felix.engine.steering import editing_progress, progress_of
 
 if TYPE_CHECKING:
     from felix.engine.engine import Engine
@@ -56,7 +56,7 @@ def put_away_worktree(engine: "Engine", ticket_id: int, saved_as: str = "") -> N
 
 def _forget_transcripts(engine: "Engine", ticket: Ticket) -> None:
     """All but those that the ticket, or the next in its chain, could go on from."""
-    progress = Progress.model_validate(engine.store.runs.of(ticket).progress)
+    progress = progress_of(engine, ticket)
     is_over = ticket.is_merged and not ticket.chain
     current = () if is_over else (progress.worker.conversation, progress.reviewer.conversation)
     forget(engine.home, (each for each in progress.conversations if each not in current))
@@ -64,13 +64,12 @@ def _forget_transcripts(engine: "Engine", ticket: Ticket) -> None:
 
 def save_work(engine: "Engine", ticket: Ticket, saved_as: str = "", *, stays: bool = True) -> str | None:
     """Take what a stage left unfinished into the checkpoint. Returns the ref that keeps it."""
-    worktree, run = worktree_of(engine, ticket), engine.store.runs.of(ticket)
-    progress = Progress.model_validate(run.progress)
-    if not (worktree.exists() and progress.work):
+    worktree = worktree_of(engine, ticket)
+    if not (worktree.exists() and progress_of(engine, ticket).work):
         return None
-    worktree.recover()
-    progress.work.tree = worktree.snapshot()
-    progress.before_handwork = progress.before_handwork if stays else None
-    ref = worktree.keep(f"run-{run.id}-{saved_as}".rstrip("-"), progress.work.tree)
-    engine.store.runs.save(run.model_copy(update={"progress": progress.model_dump(mode="json")}))
-    return ref
+    with editing_progress(engine.store.runs, ticket) as progress:
+        assert progress.work is not None
+        worktree.recover()
+        progress.work.tree = worktree.snapshot()
+        progress.before_handwork = progress.before_handwork if stays else None
+        return worktree.keep(f"run-{ticket.run_id}-{saved_as}".rstrip("-"), progress.work.tree)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from felix.domain.columns import Column
 from felix.domain.errors import FelixError
+from felix.domain.text import word_list
 from felix.domain.tickets import Activity, Ticket
 from felix.engine.acting import Act
 from felix.engine.steering import follow, refuse_if_spent
@@ -16,17 +17,7 @@ KEPT_ACTS = 30
 RESTORED = ("position", "cancelled", "shelf", "labels", "priority")
 BADGES = ("blocked_kind", "blocked_reason", "notice")
 # While these are unchanged, so is what put the card in Dev Complete or Blocked.
-RUN = (
-    "run_id",
-    "stage",
-    "cycle",
-    "proof",
-    "cost_usd",
-    "unpriced_tokens",
-    "revision",
-    "revising",
-    "is_merged",
-)
+RUN = word_list("run_id stage cycle proof cost_usd unpriced_tokens revision revising is_merged")
 State = dict[str, Any]
 
 

@@ -45,9 +45,7 @@ def changed_files(clone: Clone, old: str, new: str) -> list[FileChange]:
 
 
 def lines_of(clone: Clone, old: str, new: str, path: str, old_path: str) -> list[Line]:
-    git = clone.git.with_env(GIT_LITERAL_PATHSPECS="1")
-    patch = git("diff-tree", "-p", "-M", "--no-ext-diff", "--no-textconv", old, new, "--", old_path, path)
-    return list(numbered(patch.encode(errors="surrogateescape").decode(errors="replace")))
+    return list(numbered(clone.diff(old, new, paths=[old_path, path])))
 
 
 def numbered(patch: str) -> Iterator[Line]:

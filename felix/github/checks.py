@@ -11,7 +11,7 @@ from felix.domain.excerpts import excerpt_of
 from felix.domain.review import FailedCheck
 from felix.domain.stops import StopSignal
 from felix.domain.text import shorten
-from felix.github.session import Json, Pull, pages, session, whole_query
+from felix.github.session import Json, Pull, pages, repository_variables, session, whole_query
 
 MOST_LOGS = 5
 LONGEST_SUMMARY = 6000
@@ -54,9 +54,8 @@ def failed_checks(pull: Pull, commit: str, stop: StopSignal) -> list[FailedCheck
 
 
 def branch_checks(token: str, slug: str, branch: str) -> BranchChecks:
-    owner, _, name = slug.partition("/")
     with session(token, f"read the checks of {branch}") as client:
-        found = whole_query(client, TIP, {"owner": owner, "name": name, "ref": f"refs/heads/{branch}"})
+        found = whole_query(client, TIP, repository_variables(slug) | {"ref": f"refs/heads/{branch}"})
         if not (ref := found["repository"]["ref"]):
             raise FelixError(f"{slug} has no branch {branch}.")
         nodes = [
@@ -84,8 +83,7 @@ def explained(token: str, slug: str, failed: list[Json], stop: StopSignal) -> li
 
 
 def _checks(client: Github, slug: str, commit: str) -> Iterator[Json]:
-    owner, _, name = slug.partition("/")
-    variables = {"owner": owner, "name": name, "commit": commit}
+    variables = repository_variables(slug) | {"commit": commit}
     return pages(client, CONTEXTS, variables, "repository.object.statusCheckRollup.contexts")
 
 

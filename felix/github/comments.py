@@ -15,8 +15,8 @@ from felix.github.session import GitHubUnavailable, Json, Pull, pages, session
 _MARK = re.compile(r"\n<!-- felix:(\w+)/([\w-]+)/(\d+)/([\w,]*) -->\s*\Z")
 _PAGE = "pageInfo { hasNextPage endCursor }"
 _SAID = (
-    "fullDatabaseId body url createdAt isMinimized viewerDidAuthor authorAssociation author { "
-    "__typename login }"
+    "fullDatabaseId body url createdAt isMinimized viewerDidAuthor authorAssociation "
+    "author { __typename login }"
 )
 _INLINE = f"{_PAGE} nodes {{ {_SAID} state diffHunk }}"
 

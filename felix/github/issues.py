@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from felix.domain.errors import FelixError
-from felix.github.session import Json, pages, partial_query, session
+from felix.github.session import pages, partial_query, repository_variables, session
 
 MOST_ISSUES = 1000
 FIELDS = "fragment fields on Issue { number title body url state labels(first: 50) { nodes { name } } }"
@@ -29,8 +29,7 @@ class Issue:
 
 def read_issues(token: str, slug: str, numbers: Sequence[int], label: str | None) -> list[Issue]:
     """Those with the numbers, and the open ones with the label."""
-    owner, _, name = slug.partition("/")
-    repository: Json = {"owner": owner, "name": name}
+    repository = repository_variables(slug)
     nodes = []
     with session(token, f"read the issues of {slug}") as client:
         for number in numbers:
@@ -49,9 +48,8 @@ def read_issues(token: str, slug: str, numbers: Sequence[int], label: str | None
         raise FelixError(
             f"That is more than {MOST_ISSUES:,} issues, which is the limit. Choose a narrower label."
         )
-    return list(
-        {
-            node["number"]: Issue(**node | {"labels": [each["name"] for each in node["labels"]["nodes"]]})
-            for node in nodes
-        }.values()
-    )
+    by_number = {node["number"]: node for node in nodes}
+    return [
+        Issue(**node | {"labels": [each["name"] for each in node["labels"]["nodes"]]})
+        for node in by_number.values()
+    ]

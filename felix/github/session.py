@@ -38,8 +38,12 @@ class Pull:
 
     @property
     def variables(self) -> Json:
-        owner, _, name = self.slug.partition("/")
-        return {"owner": owner, "name": name, "number": self.number}
+        return repository_variables(self.slug) | {"number": self.number}
+
+
+def repository_variables(slug: str) -> Json:
+    owner, _, name = slug.partition("/")
+    return {"owner": owner, "name": name}
 
 
 @contextmanager

@@ -58,10 +58,9 @@ def as_document(body: str) -> str:
 def _project(scope: Scope, common: dict[str, object]) -> Markup:
     def figure(question: Question) -> tuple[Question, Markup | None]:
         marks = question.answer(scope)
-        is_empty = marks["value"].drop_nulls().is_empty()
-        return question, None if is_empty else Markup(
-            charts.as_svg(charts.draw(question, marks, CHART_PIXELS))
-        )
+        if marks["value"].drop_nulls().is_empty():
+            return question, None
+        return question, Markup(charts.as_svg(charts.draw(question, marks, CHART_PIXELS)))
 
     dearest = f"WITH {scope.tables} FROM chosen ORDER BY cost_usd DESC, run_id LIMIT {LISTED_RUNS}"
     return html.page(

@@ -8,8 +8,8 @@ from typing import Literal, TypedDict
 
 from filelock import FileLock
 
-from felix.domain.errors import FelixError
 from felix.domain.redaction import SHORTEST_SECRET
+from felix.home.json_files import read_mapping
 from felix.home.paths import Home, write_private
 
 Service = Literal["anthropic", "openai", "github", "notify"]
@@ -55,12 +55,7 @@ class Keys:
             write_private(self._path, json.dumps({name: value for name, value in keys.items() if value}))
 
     def _saved(self) -> dict[str, str]:
-        try:
-            return dict(json.loads(self._path.read_text()))
-        except FileNotFoundError:
-            return {}
-        except ValueError as error:
-            raise FelixError(f"{self._path} is damaged. Delete it and enter the keys again.") from error
+        return read_mapping(self._path, if_damaged="enter the keys again")
 
 
 def _from_environment(service: Service) -> str | None:

@@ -12,6 +12,7 @@ from filelock import FileLock
 
 from felix.domain.errors import FelixError, Locked
 from felix.domain.people import FELIX, OWNER, Caller, Role
+from felix.home.json_files import read_mapping
 from felix.home.keys import access_key
 from felix.home.paths import Home, write_private
 
@@ -64,12 +65,7 @@ class People:
             return people.pop(_find(people, name))
 
     def _by_digest(self) -> dict[str, Person]:
-        try:
-            return dict(json.loads(self._path.read_text(encoding="utf-8")))
-        except FileNotFoundError:
-            return {}
-        except ValueError as error:
-            raise FelixError(f"{self._path} is damaged. Delete it and add the people again.") from error
+        return read_mapping(self._path, if_damaged="add the people again")
 
     @contextmanager
     def _changing(self) -> Iterator[dict[str, Person]]:

@@ -6,7 +6,7 @@ from itertools import count
 
 from felix.domain.lessons import MAX_LESSON, MAX_TOPICS, Lesson, Source, Taught
 from felix.home.paths import Home
-from felix.knowledge.retrieval import Retriever
+from felix.knowledge.retrieval import Retriever, fitting
 
 BUDGET_CHARACTERS = 4000
 
@@ -79,9 +79,4 @@ def _matching(lessons: Sequence[Lesson], query: str, home: Home | None) -> list[
 
 
 def _fitting(lessons: Iterable[Lesson], budget: int) -> list[Lesson]:
-    chosen: dict[int, Lesson] = {}
-    for lesson in lessons:
-        if lesson.id not in chosen and len(lesson.text) <= budget:
-            chosen[lesson.id] = lesson
-            budget -= len(lesson.text)
-    return list(chosen.values())
+    return fitting({each.id: each for each in lessons}.values(), lambda each: len(each.text), budget)

@@ -2,9 +2,10 @@
 
 import re
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from itertools import islice
+from typing import TypeVar
 
 from felix.domain.errors import FelixError
 from felix.home.paths import Home
@@ -21,6 +22,9 @@ COMMON = re.compile(
 )
 _WORD = re.compile(r"[^\W_]+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+
+
+Item = TypeVar("Item")
 
 
 class Retriever:
@@ -76,6 +80,16 @@ def _by_keywords(texts: Sequence[str], query: str) -> list[int]:
         index.executemany("INSERT INTO texts (rowid, text) VALUES (?, ?)", rows)
         found = index.execute("SELECT rowid FROM texts WHERE texts MATCH ? ORDER BY rank", [wanted])
         return [position for (position,) in found]
+
+
+def fitting(items: Iterable[Item], size: Callable[[Item], int], budget: int) -> list[Item]:
+    """In their order. One that is too large is passed over, since a later one may fit."""
+    chosen = []
+    for item in items:
+        if (needed := size(item)) <= budget:
+            chosen.append(item)
+            budget -= needed
+    return chosen
 
 
 def telling_words(text: str) -> set[str]:

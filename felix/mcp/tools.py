@@ -14,7 +14,7 @@ from felix.client.following import is_going, see_through
 from felix.domain.errors import FelixError
 from felix.domain.events import EventId, EventKind
 from felix.domain.people import Role
-from felix.domain.text import shorten
+from felix.domain.text import shorten, word_list
 from felix.domain.tickets import TicketId
 from felix.engine.commands.table import COMMANDS, arguments_of, validated
 
@@ -22,20 +22,9 @@ Json = dict[str, Any]
 MOST_LISTED = 100
 LONGEST_EVENT = 1000
 POLL_SECONDS = 0.25
-CARD = (
-    *("id", "project", "title", "column", "activity", "stage", "needs", "blocked_reason", "pause_reason"),
-    *(
-        "notice",
-        "labels",
-        "priority",
-        "proof",
-        "branch",
-        "pr_url",
-        "cost_usd",
-        "unpriced_tokens",
-        "revision",
-        "cancelled",
-    ),
+CARD = word_list(
+    "id project title column activity stage needs blocked_reason pause_reason notice labels "
+    "priority proof branch pr_url cost_usd unpriced_tokens revision cancelled"
 )
 DETAILS = (
     *("description", "criteria", "kind", "after", "taken_by", "worktree"),

@@ -11,7 +11,7 @@ from pathlib import Path
 from felix.domain.stops import StopSignal
 from felix.ops.gate.risk import Risk
 from felix.ops.masking import secret_variables
-from felix.sandbox.process import SHELL, Completed, run_process
+from felix.sandbox.process import SHELL, Completed, Launch, run_process
 from felix.sandbox.sandbox import sandbox_problem
 
 READING_SECONDS = 60
@@ -32,9 +32,7 @@ def run_on_host(
     is_reading = not risk.tier
     wrapper = read_only_view() if is_reading and not risk.needs_host else []
     return run_process(
-        [*wrapper, SHELL, "-c", command],
-        cwd=directory,
-        env=_environment(),
+        Launch([*wrapper, SHELL, "-c", command], directory, _environment()),
         timeout=READING_SECONDS if is_reading else CHANGING_SECONDS,
         stop=stop,
         on_text=on_text,

@@ -46,8 +46,8 @@ def write_message(job: Job, agent: Agent, variables: dict[str, object]) -> Messa
     if skills:
         job.log(EventKind.NOTE, f"Skills: {', '.join(skill.name for skill in skills)}.")
     guides = {name: job.clone.read(job.work.base, name) for name in REPOSITORY_GUIDES if is_new}
-    checks = job.project.checks if progress.step is Step.WRITE_TESTS else []
-    known = (baseline(job, check).tests for check in checks if check.role == "tests")
+    checks = job.project.test_checks if progress.step is Step.WRITE_TESTS else []
+    known = (baseline(job, check).tests for check in checks)
     is_continued = progress.asked and agent.briefed
     command = None if is_continued else files.commands.get(progress.stage)
     text = render(

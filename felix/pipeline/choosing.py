@@ -1,7 +1,7 @@
 """Which runtime and model a stage gets, and whether they are fit to work."""
 
 import threading
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 
 from felix.domain.errors import FelixError
 from felix.domain.models import Choice
@@ -47,8 +47,7 @@ def check_choice(job: Job, choice: Choice) -> None:
             checked.set_exception(error)
 
     threading.Thread(target=check, name="felix-model-check", daemon=True).start()
-    while not wait([checked], timeout=0.05).done:
-        job.stop.check()
+    job.stop.wait_for(checked)
     try:
         checked.result()
     except FelixError as error:

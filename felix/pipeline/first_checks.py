@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -59,8 +59,7 @@ def checks_alongside(job: Job) -> Iterator[None]:
 
     def finish() -> None:
         with telling:
-            while not wait([checking], timeout=0.05).done:
-                job.stop.check()
+            job.stop.wait_for(checking)
             job.finish_checks = None
             while held:
                 kind, text, data = held.pop(0)

@@ -66,12 +66,4 @@ class SandboxHost:
         # Not the worktree's programs, of which one could be named git.
         env = {**program.env, "HOME": str(self.scratch), "PATH": search_path()}
         with job.sandbox.launching(list(program.argv), access, env) as launch:
-            run_process(
-                launch.argv,
-                cwd=launch.cwd,
-                env=launch.env,
-                timeout=LONGEST_SECONDS,
-                stop=_Until(program),
-                on_text=output.append,
-                pass_fds=launch.pass_fds,
-            )
+            run_process(launch, timeout=LONGEST_SECONDS, stop=_Until(program), on_text=output.append)

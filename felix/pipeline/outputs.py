@@ -19,9 +19,8 @@ def for_the_model(job: Job, output: str, *, has_failed: bool) -> str:
     whole = job.redact(output)
     name = f"output-{hashlib.sha256(whole.encode()).hexdigest()[:8]}.log"
     write_context_file(job, name, whole)
-    for old in sorted(job.places.context.glob("output-*.log"), key=lambda path: -path.lstat().st_mtime)[
-        KEPT_FILES:
-    ]:
+    newest_first = sorted(job.places.context.glob("output-*.log"), key=lambda path: -path.lstat().st_mtime)
+    for old in newest_first[KEPT_FILES:]:
         old.unlink()
     lines = whole.splitlines()
     part = shorten(excerpt_of(lines), LONGEST_FAILURE) if has_failed else shorten(whole, LONGEST_SUCCESS)

@@ -201,9 +201,8 @@ class Progress(BaseModel):
     @property
     def own_spending(self) -> tuple[float, int]:
         """Without that of its races, which the entrants' runs hold."""
-        return round(
-            self.cost_usd - self.cost_by_stage.get("race", 0), 6
-        ), self.unpriced_tokens - self.race_tokens
+        usd = round(self.cost_usd - self.cost_by_stage.get("race", 0), 6)
+        return usd, self.unpriced_tokens - self.race_tokens
 
     @property
     def stage(self) -> str:

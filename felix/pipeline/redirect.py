@@ -139,9 +139,8 @@ def follow_ticket(progress: Progress, ticket: Ticket) -> bool:
         progress.tests = Tests(**tests.model_dump(include={"retired", *kept}))
         progress.feedback = None
         progress.go_to(Step.WRITE_TESTS if new.kind is Kind.CHANGE else Step.IMPLEMENT)
-    elif progress.step.is_after(Step.REVISE) and (old.description, old.attachments) != (
-        new.description,
-        new.attachments,
+    elif progress.step.is_after(Step.REVISE) and (
+        old.description != new.description or old.attachments != new.attachments
     ):
         progress.go_to(Step.IMPLEMENT)
     return True

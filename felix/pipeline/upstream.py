@@ -1,42 +1,16 @@
-"""Traffic with the remote: an outage pauses the run, and a refusal blocks it."""
+"""Merge what has reached the remote into a ticket's work, and keep track of the conflicts."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 
-from felix.domain.errors import FelixError
 from felix.domain.events import EventKind
-from felix.domain.stops import Blocked, BlockKind, Paused
 from felix.git.clone import Merge
-from felix.git.runner import GitError
-from felix.github.session import GitHubUnavailable
 from felix.pipeline.job import Job
 from felix.pipeline.provision import bring_large_files, bring_submodules
-from felix.pipeline.remote import explain
+from felix.pipeline.remote import reaching_remote
 from felix.pipeline.stacking import advance_base, as_merged, find_stack, source_tips, target_of
 from felix.pipeline.templates import render
 
 MARKER = re.compile(r"^<{7} [0-9a-f]{40}", re.MULTILINE)
-OUTAGE = re.compile(
-    r"Could not resolve host|Failed to connect|Connection (timed out|refused|reset)|Operation too slow"
-    r"|returned error: (5\d\d|429)|HTTP (5\d\d|429)|Empty reply from server|Network is unreachable"
-)
-
-
-@contextmanager
-def reaching_remote(doing: str, kind: BlockKind = BlockKind.PUBLISH) -> Iterator[None]:
-    # Finished work waits for as long as it takes. Before any, the address may simply be wrong.
-    patience = 4 if kind is BlockKind.SETUP else None
-    try:
-        yield
-    except GitHubUnavailable as error:
-        raise Paused(str(error), error.seconds, whole_queue=False, patience=patience) from error
-    except GitError as error:
-        if OUTAGE.search(str(error)):
-            raise Paused(f"Could not {doing}: {error}", whole_queue=False, patience=patience) from error
-        raise Blocked(kind, f"Could not {doing}: {explain(error)}") from error
-    except FelixError as error:
-        raise Blocked(kind, str(error)) from error
 
 
 def merge_upstream(job: Job, *, with_base: bool = True) -> None:

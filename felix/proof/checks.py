@@ -39,10 +39,8 @@ class CheckRunner:
         with self.worktree.showing(tree):
             before = self._clean(site)
             runners = RUNNERS if check.role == "tests" else ()
-            runner, other = (
-                next((each for each in runners if each.runs(check.command, site)), None),
-                AnyCommand(),
-            )
+            runner = next((each for each in runners if each.runs(check.command, site)), None)
+            other = AnyCommand()
             invocation = (
                 runner.invocation(check.command, site, focus)
                 if runner

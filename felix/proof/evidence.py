@@ -74,10 +74,8 @@ def assess(kind: Kind, rows: Sequence[Row], *, green: bool, tests_ran: bool) -> 
     elif kind is Kind.REFACTOR:
         proof, headline = Proof.PRESERVED, "A refactor: the tests that passed before still pass."
     elif not tested:
-        proof, headline = (
-            Proof.UNPROVEN,
-            "Not proven by tests: none was added, and those that passed still pass.",
-        )
+        proof = Proof.UNPROVEN
+        headline = "Not proven by tests: none was added, and those that passed still pass."
     elif tested < criteria:
         proof = Proof.PARTLY
         headline = f"Partly proven: {len(criteria - tested)} of {len(criteria)} criteria not proven by tests."

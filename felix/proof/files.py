@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from pathspec import GitIgnoreSpec
 
 from felix.domain.projects import Check
+from felix.domain.text import word_list
 
 CODE_SUFFIXES = {
     *(".py", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".go", ".rs", ".rb", ".java", ".c", ".h")
@@ -24,18 +25,10 @@ _TESTS = GitIgnoreSpec.from_lines(
     ]
 )
 _RUNNER_SETTINGS = GitIgnoreSpec.from_lines(
-    [
-        *(
-            "conftest.py",
-            "pytest.ini",
-            ".pytest.ini",
-            "pytest.toml",
-            "tox.ini",
-            "noxfile.py",
-            "sitecustomize.py",
-        ),
-        *("jest.config.*", "jest.setup.*", "vitest.*", ".mocharc*", "Makefile", "justfile", "package.json"),
-    ]
+    word_list(
+        "conftest.py pytest.ini .pytest.ini pytest.toml tox.ini noxfile.py sitecustomize.py "
+        "jest.config.* jest.setup.* vitest.* .mocharc* Makefile justfile package.json"
+    )
 )
 _OTHER_SETTINGS = GitIgnoreSpec.from_lines(
     [

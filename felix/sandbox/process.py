@@ -86,14 +86,11 @@ class _Output:
 
 
 def run_process(
-    argv: Sequence[str],
+    launch: Launch,
     *,
-    cwd: Path,
-    env: Mapping[str, str],
     timeout: float,
     stop: StopSignal,
     on_text: Callable[[str], None],
-    pass_fds: Sequence[int] = (),
     keeps_terminal: bool = False,
     leaves_children: bool = False,
 ) -> Completed:
@@ -104,16 +101,16 @@ def run_process(
     timed_out = False
     with (
         subprocess.Popen(
-            [*WHEN_WATCHED, *argv],
-            cwd=cwd,
-            env=env,
+            [*WHEN_WATCHED, *launch.argv],
+            cwd=launch.cwd,
+            env=launch.env,
             stdin=subprocess.PIPE,
             bufsize=0,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             start_new_session=not keeps_terminal,
             process_group=0 if keeps_terminal else None,
-            pass_fds=pass_fds,
+            pass_fds=launch.pass_fds,
         ) as process,
         watched(process.pid),
     ):

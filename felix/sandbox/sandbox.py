@@ -70,13 +70,7 @@ class Sandbox:
             launch = stack.enter_context(self.launching([SHELL, "-c", command], access, env, inbound))
             self.log(EventKind.COMMAND, shown_as or command, by=by, dir=directory)
             result = run_process(
-                launch.argv,
-                cwd=launch.cwd,
-                env=launch.env,
-                timeout=timeout,
-                stop=self.stop,
-                on_text=lambda text: self.log(EventKind.OUTPUT, text),
-                pass_fds=launch.pass_fds,
+                launch, timeout=timeout, stop=self.stop, on_text=lambda text: self.log(EventKind.OUTPUT, text)
             )
         if self.confined and not result.ok and (advice := hint(result.output, access, BACKEND.SYSTEM)):
             self.log(EventKind.OUTPUT, f"{advice}\n")

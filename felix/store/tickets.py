@@ -129,11 +129,9 @@ class Tickets:
         return self._where("""json_array_length("after") > 0 OR chain IS NOT NULL""")
 
     def by_source(self, project: str) -> dict[str, int]:
-        sql = (
-            'SELECT "source", id FROM tickets WHERE project = ? AND "source" IS NOT NULL AND shelf IS '
-            "DISTINCT FROM ?"
-        )
-        return dict(self._database.execute(sql, project, "deleted"))
+        sql = """SELECT "source", id FROM tickets WHERE project = ? AND "source" IS NOT NULL
+                 AND shelf IS DISTINCT FROM 'deleted'"""
+        return dict(self._database.execute(sql, project))
 
     def titles(self, project: str) -> dict[int, str]:
         """Newest first."""

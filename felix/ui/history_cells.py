@@ -16,10 +16,10 @@ from felix.history.scope import Scope
 from felix.ui.cells import explained, figures, styled
 from felix.ui.neighbours import notebook_address
 
-EXAMPLE = (
-    "SELECT stage, count() AS turns, round(sum(cost_usd), 2) AS cost_usd\nFROM turns\nGROUP BY "
-    "stage\nORDER BY cost_usd DESC"
-)
+EXAMPLE = """SELECT stage, count() AS turns, round(sum(cost_usd), 2) AS cost_usd
+FROM turns
+GROUP BY stage
+ORDER BY cost_usd DESC"""
 SHOWN_ROWS = 500
 
 

@@ -1,18 +1,19 @@
 """Links between the notebooks. `felix board` serves them all; plain `marimo run` serves only one."""
 
 import atexit
-import re
-import subprocess
-import sys
 import threading
+from contextlib import ExitStack
 
 from felix.domain.errors import FelixError
+from felix.home.children import Child, start_serving
 
 SERVED = ("run", "history")
 
 serves_all = threading.Event()
 _starting = threading.Lock()
-_helper: list[tuple[subprocess.Popen[str], str]] = []
+_helpers: list[Child] = []
+_lifetime = ExitStack()
+atexit.register(_lifetime.close)
 
 
 def notebook_address(name: str) -> str | None:
@@ -24,18 +25,10 @@ def served_address(name: str, query: str) -> str:
     if address := notebook_address(name):
         return f"{address}?{query}"
     with _starting:
-        if not _helper or _helper[-1][0].poll() is not None:
-            _helper.append(_start_helper())
-        origin = _helper[-1][1].partition("/#")[0]  # The rest is the owner's key. A page brings its own.
+        if not _helpers or _helpers[-1].process.poll() is not None:
+            _helpers.append(start_serving(_lifetime, "board", "--port", "0"))
+        link = _helpers[-1].link
+    if not link:
+        raise FelixError("The notebooks could not be served. Start the board with `felix` to have them.")
+    origin = link.partition("/#")[0]  # The rest is the owner's key. A page brings its own.
     return f"{origin}/{name}/?{query}"
-
-
-def _start_helper() -> tuple[subprocess.Popen[str], str]:
-    argv = [sys.executable, "-P", "-m", "felix", "board", "--headless", "--port", "0", "--until-input-ends"]
-    helper = subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-    assert helper.stdout is not None
-    atexit.register(helper.terminate)
-    for line in helper.stdout:
-        if link := re.search(r"http://\S+", line):
-            return helper, link[0]
-    raise FelixError("The notebooks could not be served. Start the board with `felix` to have them.")

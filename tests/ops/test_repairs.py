@@ -24,10 +24,8 @@ from tests.support.http import send
 from tests.support.machine import PROBLEM
 from tests.support.world import BIN, free_port, wait_for
 
-BAD, GOOD = (
-    '{"port": 80,, "password": "hunter2-very-secret"}\n',
-    '{"port": 80, "password": "hunter2-very-secret"}\n',
-)
+BAD = '{"port": 80,, "password": "hunter2-very-secret"}\n'
+GOOD = '{"port": 80, "password": "hunter2-very-secret"}\n'
 SERVER = (
     "import os, runpy; open('server.pid', 'w').write(str(os.getpid())); runpy.run_module('http.server', "
     "run_name='__main__')"

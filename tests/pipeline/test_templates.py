@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from felix.pipeline.templates import cell, code, fenced, inert, one_line
+from felix.pipeline.markdown import cell, code, fenced, inert, one_line
 
 markdown = MarkdownIt("commonmark").enable("table")
 awkward = st.lists(

@@ -61,10 +61,8 @@ class Handler(BaseHTTPRequestHandler):
             for route in ROUTES
             if (found := re.fullmatch(re.sub(r"\{\w+\}", "([^/]+)", route), address.path))
         )
-        method, token = (
-            self.command.lower(),
-            self.github.tokens.get(self.headers["Authorization"].split()[-1]),
-        )
+        method = self.command.lower()
+        token = self.github.tokens.get(self.headers["Authorization"].split()[-1])
         if self.was_made_to_fail(f"{self.command} {ROUTES[route]}"):
             return None
         if token is None:

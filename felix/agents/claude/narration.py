@@ -56,9 +56,8 @@ class Narrator:
                     self._succeeded(call, message.tool_use_result)
 
     def _succeeded(self, call: ToolUseBlock, result: Any) -> None:
-        path = str(call.input.get("file_path") or call.input.get("path") or "").removeprefix(
-            f"{self._worktree}/"
-        )
+        given = call.input.get("file_path") or call.input.get("path") or ""
+        path = str(given).removeprefix(f"{self._worktree}/")
         if call.name == "Read":
             self._log(EventKind.READ, path)
         elif call.name in ("Glob", "Grep"):

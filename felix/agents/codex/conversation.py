@@ -6,7 +6,6 @@ import time
 from concurrent.futures import CancelledError, Future
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -14,6 +13,7 @@ from openai_codex import CodexError
 from openai_codex.client import CodexClient, CodexConfig
 from pydantic import BaseModel, ValidationError
 
+from felix.agents.codex.thread import Thread
 from felix.agents.codex.tools import Json, answer, carry_out, specifications
 from felix.agents.failures import no_report, stop_for_failure
 from felix.agents.reporting import StrictSchema
@@ -22,7 +22,6 @@ from felix.domain.events import EventKind
 from felix.domain.models import Choice
 from felix.domain.spending import Usage
 from felix.domain.stops import Blocked, BlockKind, Stop
-from felix.home.paths import write_private
 from felix.sandbox.sandbox import Limits
 
 POLL_SECONDS = 0.05
@@ -37,21 +36,6 @@ STATUSES = {
     "internalServerError": 500,
     "serverOverloaded": 503,
 }
-
-
-@dataclass(frozen=True)
-class Thread:
-    """Codex names its threads itself, so this file says which one a conversation is."""
-
-    path: Path
-
-    @property
-    def id(self) -> str | None:
-        saved = json.loads(self.path.read_text()) if self.path.exists() else None
-        return str(saved["id"]) if saved and Path(saved["transcript"]).exists() else None
-
-    def note(self, thread_id: str, transcript: str | None) -> None:
-        write_private(self.path, json.dumps({"id": thread_id, "transcript": transcript}))
 
 
 @dataclass

@@ -10,7 +10,8 @@ from codex_cli_bin import bundled_codex_path
 from openai_codex import CodexError
 from openai_codex.client import CodexClient, CodexConfig
 
-from felix.agents.codex.conversation import CodexConversation, Thread
+from felix.agents.codex.conversation import CodexConversation
+from felix.agents.codex.thread import Thread
 from felix.agents.failures import RETRIES_IN_PLACE
 from felix.agents.providers import openai_url
 from felix.agents.runtime import LAUNCH, Workplace

@@ -65,9 +65,8 @@ def usable_context(model: LocalModel, least_context: int, *, needs_tools: bool =
     context: int | None = next((each.get("context_length") for each in loaded), None)
     if context and context < least_context:
         raise FelixError(
-            f"Ollama gives {model.name} a context of {context:,} tokens, and would silently cut "
-            "prompts short. "
-            f"Felix wants {least_context:,}. Restart it as: `OLLAMA_CONTEXT_LENGTH={least_context} "
+            f"Ollama gives {model.name} a context of {context:,} tokens, and would silently cut prompts "
+            f"short. Felix wants {least_context:,}. Restart it as: `OLLAMA_CONTEXT_LENGTH={least_context} "
             "ollama serve`"
         )
     return context

@@ -32,11 +32,9 @@ def ref_of(issue: int | str) -> str:
 
 def fetch_checkpoint(engine: "Engine", project: Project, issue: int) -> Checkpoint | None:
     """Only for a runner: whoever can write the ref can write its workflow too, and gains nothing by it."""
-    clone, upstream, ref = (
-        clone_of(engine, project),
-        upstream_of(project, engine.keys.get("github")),
-        ref_of(issue),
-    )
+    clone = clone_of(engine, project)
+    upstream = upstream_of(project, engine.keys.get("github"))
+    ref = ref_of(issue)
     git = clone.git.with_settings(upstream.credentials)
     if not git("ls-remote", "--", upstream.url, ref):
         return None

@@ -57,9 +57,8 @@ def _file(engine: "Engine", project: Project, commit: str, failures: list[Failed
     with engine.board.editing(known, "felix") as ticket:
         ticket.description += "\n" + engine.redact(render("failures", failures=failures[:MOST_ATTACHMENTS]))
         ticket.revision += 1
-        for failure in [each for each in failures if each.excerpt][
-            : MOST_ATTACHMENTS - len(ticket.attachments)
-        ]:
+        with_logs = [each for each in failures if each.excerpt]
+        for failure in with_logs[: MOST_ATTACHMENTS - len(ticket.attachments)]:
             taken = [name.removesuffix(".log") for name in ticket.attachments]
             name = f"{first_free(slugify(failure.name, max_length=50) or 'check', taken)}.log"
             engine.store.attachments.add(known, name, engine.redact(failure.excerpt).encode())

@@ -33,8 +33,12 @@ def write_record(engine: "Engine", ticket: Ticket) -> RunRecord:
     run = engine.store.runs.get(ticket.run_id)
     return RunRecord.model_validate(
         {
-            **{"format": "felix-run", "version": 1, "github": slug, "issue": ticket.issue},
-            **{"started_at": run.started_at, "ended_at": run.ended_at or time.time()},
+            "format": "felix-run",
+            "version": 1,
+            "github": slug,
+            "issue": ticket.issue,
+            "started_at": run.started_at,
+            "ended_at": run.ended_at or time.time(),
             "ticket": ticket.model_dump(),
             "pushed": ticket.review and ticket.review.model_dump(),
             "handoff": run.progress.get("context", {}),

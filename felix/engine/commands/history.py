@@ -1,7 +1,6 @@
 import base64
 import os
 import subprocess
-import sys
 import time
 import uuid
 from datetime import date
@@ -13,6 +12,7 @@ from pydantic import Field
 from felix.domain.errors import FelixError
 from felix.domain.tickets import TicketId
 from felix.engine.engine import Engine
+from felix.home.children import FELIX
 from felix.store.history.summary import summary
 from felix.store.history.timeline import timeline
 
@@ -82,7 +82,7 @@ def make_report(
         raise FelixError("Only a running board writes a report on request. Start it first.")
     # In a process of its own, so that the board does not keep the chart renderer's memory.
     made = subprocess.run(
-        [sys.executable, "-P", "-m", "felix", "report", "-o", "-", *options],
+        [*FELIX, "report", "-o", "-", *options],
         env=os.environ | {"FELIX_URL": "", "FELIX_TOKEN": ""},
         stdin=subprocess.DEVNULL,
         capture_output=True,

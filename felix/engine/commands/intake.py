@@ -10,7 +10,7 @@ from pydantic import Base64Bytes, Field
 from felix.domain.columns import Column
 from felix.domain.errors import FelixError
 from felix.domain.limits import LARGEST_UPLOAD_BYTES
-from felix.domain.tickets import MOST_ATTACHMENTS, Activity, Ticket, TicketId
+from felix.domain.tickets import MOST_ATTACHMENTS, Ticket, TicketId
 from felix.engine.engine import Engine
 from felix.engine.steering import redraft_if_gated
 
@@ -61,7 +61,7 @@ def attach_file(engine: Engine, id: TicketId, name: str, content: Base64Bytes) -
         re.sub(r"[^\w.() -]+", "_", re.split(r"[/\\]", name)[-1]).strip(". ")[-60:] or "file"
     )
     with engine.board.editing(id) as ticket:
-        _refuse_if_running(ticket)
+        ticket.refuse_if_running()
         if len(ticket.attachments) >= MOST_ATTACHMENTS:
             raise FelixError(f"Ticket {id} has {MOST_ATTACHMENTS} attachments, which is the limit.")
         taken = set(map(str.casefold, ticket.attachments))
@@ -77,7 +77,7 @@ def attach_file(engine: Engine, id: TicketId, name: str, content: Base64Bytes) -
 
 def detach_file(engine: Engine, id: TicketId, name: str) -> Ticket:
     with engine.board.editing(id) as ticket:
-        _refuse_if_running(ticket)
+        ticket.refuse_if_running()
         engine.store.attachments.get(id, name)
         engine.store.attachments.remove(id, name)
         ticket.attachments = [each for each in ticket.attachments if each != name]
@@ -87,11 +87,6 @@ def detach_file(engine: Engine, id: TicketId, name: str) -> Ticket:
 
 def show_attachment(engine: Engine, id: TicketId, name: str) -> dict[str, str]:
     return {"name": name, "content": base64.b64encode(engine.store.attachments.get(id, name)).decode()}
-
-
-def _refuse_if_running(ticket: Ticket) -> None:
-    if ticket.activity is Activity.RUNNING:
-        raise FelixError(f"Ticket {ticket.id} is running. Pause or stop it first; its work is kept.")
 
 
 def _import(engine: Engine, project: str, batch: "Batch", *, dry_run: bool) -> dict[str, Any]:

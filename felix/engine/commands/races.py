@@ -56,10 +56,8 @@ def pick_winner(engine: Engine, id: TicketId, entrant: TicketId | str) -> Ticket
 def _shown(engine: Engine, entrant: Ticket, start: str) -> dict[str, Any]:
     from felix.engine.cloning import clone_of
 
-    progress, clone = (
-        progress_of(engine, entrant),
-        clone_of(engine, engine.store.projects.get(entrant.project)),
-    )
+    progress = progress_of(engine, entrant)
+    clone = clone_of(engine, engine.store.projects.get(entrant.project))
     assert entrant.entry and progress.work
     diff = engine.redact(clone.diff(start, progress.work.tree))
     return {

@@ -7,18 +7,21 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
-from pydantic_core import ErrorDetails, to_jsonable_python
+from pydantic_core import to_jsonable_python
 
 from felix.domain.deeds import Deed
 from felix.domain.errors import FelixError
 from felix.domain.people import Caller, Role
 from felix.domain.stops import Interrupted
+from felix.domain.validation import explain_invalid
 from felix.engine.acting import Act, current_act
 from felix.engine.commands import (
     backups,
     by_hand,
     ci,
+    comments,
     demo,
+    diffs,
     history,
     intake,
     lessons,
@@ -42,15 +45,10 @@ Handler = Callable[..., object]
 
 _BY_ROLE: dict[Role, tuple[Handler, ...]] = {
     Role.VIEWER: (
-        *(
-            tickets.list_tickets,
-            tickets.show_ticket,
-            tickets.show_run,
-            history.summarise_run,
-            intake.show_attachment,
-        ),
-        *(organising.search_tickets, organising.list_deeds, history.show_timeline, history.make_report),
-        *(review.show_diff, review.show_file_diff, review.list_comments, races.show_race),
+        *(tickets.list_tickets, tickets.show_ticket, tickets.show_run, intake.show_attachment),
+        *(history.summarise_run, history.show_timeline, history.make_report),
+        *(organising.search_tickets, organising.list_deeds),
+        *(diffs.show_diff, diffs.show_file_diff, comments.list_comments, races.show_race),
         *(lessons.list_lessons, lessons.export_lessons, projects.list_projects, projects.show_project),
         *(watching.snapshot, watching.watch, watching.events, watching.count_events),
         *(settings.status, people.show_me, ci.export_run),
@@ -62,7 +60,7 @@ _BY_ROLE: dict[Role, tuple[Handler, ...]] = {
         *(organising.label_tickets, organising.prioritise_tickets, organising.undo),
         *(organising.archive_tickets, organising.delete_tickets, organising.restore_tickets),
         *(review.revise_ticket, review.drop_revision, review.check_pulls, review.merge_ticket),
-        *(review.pull_proposal, review.open_pull, review.add_comment, review.decide_comment),
+        *(review.pull_proposal, review.open_pull, comments.add_comment, comments.decide_comment),
         *(lessons.add_lesson, lessons.edit_lesson, lessons.delete_lesson),
         *(planning.approve_ticket, planning.add_goal, planning.suggest_tickets),
         *(planning.set_dependencies, planning.set_chain, planning.start_tickets, races.pick_winner),
@@ -100,8 +98,8 @@ _DEEDS: dict[Handler, str] = {
     review.drop_revision: "dropped its revision",
     review.open_pull: "opened its pull request",
     review.merge_ticket: "merged it",
-    review.add_comment: "commented",
-    review.decide_comment: "decided on a comment",
+    comments.add_comment: "commented",
+    comments.decide_comment: "decided on a comment",
 }
 
 
@@ -156,11 +154,4 @@ def validated(model: type[BaseModel], arguments: Mapping[str, Any]) -> dict[str,
     try:
         return vars(model.model_validate(arguments))
     except ValidationError as error:
-        raise FelixError(" ".join(map(_explain, error.errors()[:3]))) from None
-
-
-def _explain(error: ErrorDetails) -> str:
-    """Never echoes the input, which may be a key."""
-    if error["type"] == "value_error":
-        return error["msg"].removeprefix("Value error, ")
-    return f"{'.'.join(map(str, error['loc']))}: {error['msg']}."
+        raise FelixError(" ".join(map(explain_invalid, error.errors()[:3]))) from None

@@ -58,10 +58,8 @@ def add_ticket(
         name = engine.store.projects.get(project).name
         ticket = Ticket(id=engine.store.tickets.next_id(), project=name, kind=kind, base=base or None, **text)
         ticket.spec, ticket.plan, ticket.autopilot, ticket.model = spec, plan, autopilot, model
-        ticket.after, ticket.stage_models = (
-            list(dict.fromkeys(after or [])),
-            dict((stage_models or {}).items()),
-        )
+        ticket.after = list(dict.fromkeys(after or []))
+        ticket.stage_models = dict((stage_models or {}).items())
         ticket.labels, ticket.priority = spelled(engine, labels or []), priority
         ticket.race, ticket.takes_cheapest = race or [], takes_cheapest
         if ticket.after:
@@ -113,8 +111,8 @@ def edit_ticket(
             for name, value in {**text, "kind": kind}.items()
             if value not in (None, getattr(ticket, name))
         }
-        if changes and ticket.activity is Activity.RUNNING:
-            raise FelixError(f"Ticket {id} is running. Pause or stop it first; its work is kept.")
+        if changes:
+            ticket.refuse_if_running()
         if changes and revision not in (None, ticket.revision):
             raise FelixError(
                 f"Ticket {id} was edited elsewhere meanwhile. Read that edit before you replace it."
@@ -122,9 +120,8 @@ def edit_ticket(
         for name, editor in engine.store.deeds.last_editors(id).items() if revision is None else ():
             if name in changes and editor not in (caller().name, FELIX.name):
                 raise FelixError(
-                    f"{editor} last changed the {name} of ticket {id}. Read it, and to replace it, "
-                    "say that you "
-                    f"start from revision {ticket.revision}."
+                    f"{editor} last changed the {name} of ticket {id}. Read it, and to replace it, say that "
+                    f"you start from revision {ticket.revision}."
                 )
         promised = ticket.goals, ticket.kind
         for name, value in changes.items():

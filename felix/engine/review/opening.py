@@ -36,11 +36,9 @@ def open_pull(engine: "Engine", ticket_id: int, given: dict[str, str | bool], ba
         else:
             open_or_update(token, project.github, progress, proposal)
         with editing_run(engine, ticket_id) as (ticket, stored):
-            stored.chosen, stored.pr_url, stored.pr_described_as = (
-                proposal,
-                progress.pr_url,
-                progress.pr_described_as,
-            )
+            stored.chosen = proposal
+            stored.pr_url = progress.pr_url
+            stored.pr_described_as = progress.pr_described_as
             if is_elsewhere:
                 # The evidence is about the old base, so the run proves it on the new one, and then opens it.
                 ticket.review = review.model_copy(update={"base": base})
@@ -57,7 +55,6 @@ def _refuse_to_carry(engine: "Engine", ticket: Ticket, built_on: str, old: str, 
     project = engine.store.projects.get(ticket.project)
     if not clone_of(engine, project).contains(require_branch(engine, project, new), built_on):
         raise FelixError(
-            f"This work is built on commits of {old} that {new} lacks, and the pull request would "
-            "carry them. "
-            f"To have it on {new}, start the ticket over from that branch."
+            f"This work is built on commits of {old} that {new} lacks, and the pull request would carry "
+            f"them. To have it on {new}, start the ticket over from that branch."
         )

@@ -6,6 +6,7 @@ REASONS = {
     "not_red": "no test failed first",
     "not_green": "checks kept failing",
     "review": "review found blockers",
+    "race": "no model won its race",
     "ci": "CI kept failing",
     "no_change": "nothing was changed",
     "model": "key, credit or usage limit",

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from felix.domain.errors import FelixError
 from felix.home.paths import Home, write_private
-from felix.knowledge.retrieval import Retriever, telling_words
+from felix.knowledge.retrieval import Retriever, fitting, telling_words
 from felix.knowledge.skills.skill import Skill, parse
 
 BUNDLED = Path(__file__).parent / "bundled"
@@ -80,12 +80,7 @@ def _searched(skill: Skill) -> str:
 
 
 def _fitting(skills: list[Skill]) -> list[Skill]:
-    room, chosen = BUDGET_CHARACTERS, []
-    for skill in skills:
-        if len(skill.body) <= room:
-            chosen.append(skill)
-            room -= len(skill.body)
-    return chosen
+    return fitting(skills, lambda skill: len(skill.body), BUDGET_CHARACTERS)
 
 
 def _read(directory: Path, source: str) -> Iterator[Skill]:

@@ -143,11 +143,9 @@ def _vetted(content: bytes, source: Source, commit: str, path: str) -> Skill:
 def _source(entry: Any) -> Source:
     fields = {"repository": entry} if isinstance(entry, str) else entry
     fields = {str(name).lower(): value for name, value in fields.items()} if isinstance(fields, dict) else {}
-    repository, commit, skills = (
-        fields.pop("repository", None),
-        fields.pop("commit", None),
-        fields.pop("skills", []),
-    )
+    repository = fields.pop("repository", None)
+    commit = fields.pop("commit", None)
+    skills = fields.pop("skills", [])
     if fields or not isinstance(repository, str) or not repository.strip():
         raise FelixError("Each source has a `repository`, and may have a `commit` and `skills`.")
     if commit and not (isinstance(commit, str) and COMMIT.fullmatch(commit.lower())):

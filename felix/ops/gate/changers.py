@@ -155,13 +155,10 @@ def _kill(call: Call) -> Risk:
         return Risk(needs_host=True)
     if call.name == "fuser" and call.is_known and not call.has("-k", "--kill"):
         return Risk(needs_host=True)
-    signals = (
-        2
-        if call.args[:1] in (("-s",), ("-n",))
-        else int(call.args[0].startswith("-"))
-        if len(call.args) > 1
-        else 0
-    )
+    if call.args[:1] in (("-s",), ("-n",)):
+        signals = 2
+    else:
+        signals = int(len(call.args) > 1 and call.args[0].startswith("-"))
     targets = [arg for arg in call.args[signals:] if arg != "--"]
     if call.name == "kill":
         ours = {"0", "1", str(os.getpid()), str(os.getppid())}

@@ -5,116 +5,39 @@ import re
 from fnmatch import fnmatch
 from pathlib import Path
 
-from felix.domain.text import some
+from felix.domain.text import some, word_list
 from felix.home.paths import Home
 from felix.home.spare import roots
 from felix.ops.gate.call import UNSEEN, Call
 from felix.ops.gate.risk import HARMLESS, Risk, Tier, asking, lasting, unknown, worst
 
-SECRET_DIRECTORIES = {
-    ".ssh",
-    ".gnupg",
-    ".aws",
-    ".azure",
-    ".kube",
-    "gcloud",
-    "gh",
-    ".password-store",
-    "keyrings",
-    "Keychains",
-    "secrets",
-    ".claude",
-    "wireguard",
-    "system-connections",
-}
+SECRET_DIRECTORIES = set(
+    word_list(
+        ".ssh .gnupg .aws .azure .kube gcloud gh .password-store keyrings Keychains secrets .claude "
+        "wireguard system-connections"
+    )
+)
 SECRET_NAMES = (
-    *(
-        ".env",
-        ".env.*",
-        "*.env",
-        ".envrc",
-        ".netrc",
-        ".pgpass",
-        ".npmrc",
-        ".pypirc",
-        ".git-credentials",
-        ".my.cnf",
-        ".htpasswd",
+    *word_list(".env .env.* *.env .envrc .netrc .pgpass .npmrc .pypirc .git-credentials .my.cnf .htpasswd"),
+    *word_list(
+        "*.key *key.pem privkey* *.p12 *.pfx *.jks *.keytab *.kdbx id_rsa* id_ecdsa* id_ed25519* "
+        "id_dsa* ssh_host_*_key"
     ),
-    *(
-        "*.key",
-        "*key.pem",
-        "privkey*",
-        "*.p12",
-        "*.pfx",
-        "*.jks",
-        "*.keytab",
-        "*.kdbx",
-        "id_rsa*",
-        "id_ecdsa*",
-        "id_ed25519*",
-        "id_dsa*",
-        "ssh_host_*_key",
-    ),
-    *(
-        "*credential*",
-        "*secret*",
-        "*token*",
-        "*password*",
-        "shadow",
-        "shadow-",
-        "gshadow*",
-        ".*_history",
-        "*.tfstate",
-        ".claude.json",
+    *word_list(
+        "*credential* *secret* *token* *password* shadow shadow- gshadow* .*_history *.tfstate .claude.json"
     ),
     *("environ", "kcore", "mem", "Cookies", "cookies.sqlite", "Login Data", "logins.json"),
 )
-HARMLESS_NAMES = (
-    "*.pub",
-    "*.example",
-    "*.sample",
-    "known_hosts",
-    "*.py",
-    "*.js",
-    "*.ts",
-    "*.go",
-    "*.rs",
-    "*.md",
-)
+HARMLESS_NAMES = word_list("*.pub *.example *.sample known_hosts *.py *.js *.ts *.go *.rs *.md")
 SINKS = re.compile(r"/dev/(null|stdout|stderr|fd/[012])")
-VITAL = (
-    "/boot",
-    "/bin",
-    "/sbin",
-    "/lib",
-    "/lib64",
-    "/usr/bin",
-    "/usr/sbin",
-    "/usr/lib",
-    "/System",
-    "/dev",
-    "/proc",
-    "/sys",
-    "/etc/ssh",
-    "/etc/pam.d",
-    "/etc/sudoers.d",
+VITAL = word_list(
+    "/boot /bin /sbin /lib /lib64 /usr/bin /usr/sbin /usr/lib /System /dev /proc /sys /etc/ssh "
+    "/etc/pam.d /etc/sudoers.d"
 )
 VITAL_FILES = ("/etc/passwd", "/etc/group", "/etc/shadow", "/etc/sudoers", "/etc/fstab", "/etc/crypttab")
-WHOLE = (
-    "/etc",
-    "/usr/local",
-    "/opt",
-    "/srv",
-    "/home",
-    "/tmp",
-    "/var/lib",
-    "/var/log",
-    "/var/lib/docker",
-    "/var/lib/postgresql",
-    "/var/lib/mysql",
-    "/Applications",
-    "/Library",
+WHOLE = word_list(
+    "/etc /usr/local /opt /srv /home /tmp /var/lib /var/log /var/lib/docker /var/lib/postgresql "
+    "/var/lib/mysql /Applications /Library"
 )
 MOST_SEARCHED = 20_000
 

@@ -118,10 +118,8 @@ def _script(call: Call, rate_script: RateScript) -> Risk:
 
 
 def _find(call: Call, rate_script: RateScript) -> Risk:
-    args, risk = (
-        list(call.args),
-        HARMLESS if call.is_known else unknown("`find` with arguments that are not known yet"),
-    )
+    args = list(call.args)
+    risk = HARMLESS if call.is_known else unknown("`find` with arguments that are not known yet")
     while args and args[0] in ("-H", "-L", "-P"):
         args.pop(0)
     first_test = next((place for place, arg in enumerate(args) if arg.startswith(("-", "(", "!"))), len(args))

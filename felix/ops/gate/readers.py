@@ -3,9 +3,11 @@
 import os
 import re
 
+from felix.domain.text import word_list
 from felix.ops.gate.call import Call, Rule
-from felix.ops.gate.places import changing, creating, reading
+from felix.ops.gate.places import reading
 from felix.ops.gate.risk import HARMLESS, Risk, Tier, lasting, unknown
+from felix.ops.gate.text_tools import TEXT_TOOLS
 
 # No option or argument makes these change anything, or print what a file holds.
 PLAIN = """
@@ -25,11 +27,6 @@ PRINTERS = """
     cat tac head tail cut nl od strings column paste comm cmp zcat bzcat xzcat base64 fold rev hexdump
     md5sum sha1sum sha256sum cksum
 """
-SED_ADDRESS = r"(?:\d+|\$|/(?:[^/\\\[\n]|\\.|\[[^/\\\]\n]+\])*/I?)"
-SED_PART = r"(?:(?!(?P=d))[^\\\[\n]|\\.|\[(?:(?!(?P=d))[^\\\]\n])+\])*"
-SED_STEP = re.compile(
-    rf"\s*(?:{SED_ADDRESS}(?:,\+?{SED_ADDRESS})?)?\s*!?\s*(?:[pdq=]|s(?P<d>[/|#,:@]){SED_PART}(?P=d){SED_PART}(?P=d)[gIip\d]*)\s*(?:;|$)"
-)
 
 
 def _reader(
@@ -70,105 +67,14 @@ def _printer(call: Call) -> Risk:
     return reading(call, call.operands() if call.is_known else list(call.args))
 
 
-def _searcher(call: Call) -> Risk:
-    if call.name == "rg" and (not call.is_known or call.has("--pre", "--hostname-bin")):
-        return unknown("this use of `rg`")
-    valued = (
-        "-e",
-        "-f",
-        "-m",
-        "-A",
-        "-B",
-        "-C",
-        "-d",
-        "-g",
-        "-t",
-        "--regexp",
-        "--file",
-        "--include",
-        "--exclude",
-    )
-    options, operands = call.split(
-        *(each for each in valued if call.name == "rg" or each not in ("-g", "-t"))
-    )
-    files = (
-        operands if call.has("--regexp", "--file") or {"-e", "-f"} & dict(options).keys() else operands[1:]
-    )
-    is_recursive = call.name == "rg" or call.has(
-        "-r", "-R", "-d", "--recursive", "--dereference-recursive", "--directories"
-    )
-    files = [
-        *(files or ["."] * is_recursive),
-        *(value for name, value in options if name in ("-f", "--file")),
-    ]
-    return reading(call, files, recursive=is_recursive)
-
-
-def _sort(call: Call) -> Risk:
-    options, operands = call.split("-o", "-k", "-t", "-S", "-T", "--output", "--key", "--field-separator")
-    if not call.is_known or call.has("--compress-program", "--files0-from"):
-        return unknown("this use of `sort`")
-    outputs = [
-        value or "\0"
-        for name, value in options
-        if name == "-o" or (len(name) > 2 and "--output".startswith(name))
-    ]
-    return reading(call, operands) | creating(call, outputs, "writes")
-
-
-def _sed(call: Call) -> Risk:
-    options, operands = call.split("-e", "--expression")
-    in_place = [arg for arg in call.args if re.fullmatch(r"-[nEr]*i(\.\w+)?|--in-place(=\.\w+)?", arg)]
-    rest = call.running([call.name, *(arg for arg in call.args if arg not in in_place)])
-    scripts = [value for name, value in options if name in ("-e", "--expression")] or operands[:1]
-    files = operands if any(name in ("-e", "--expression") for name, _ in options) else operands[1:]
-    is_plain = rest.only_with("-n -E -r -s -u --quiet --regexp-extended", "-e --expression") is not None
-    if not call.is_known or not is_plain or not all(map(_only_prints, scripts)):
-        return unknown("this `sed` script")
-    if not in_place:
-        return reading(call, files)
-    copies = [f"{name}{suffix}" for name in files for arg in in_place for suffix in re.findall(r"\.\w+", arg)]
-    return changing(call, [*files, *copies], "edits", follows=False)
-
-
-def _only_prints(script: str) -> bool:
-    position = 0
-    while position < len(script) and (step := SED_STEP.match(script, position)):
-        position = step.end()
-    return position == len(script) and "\n" not in script
-
-
-def _awk(call: Call) -> Risk:
-    operands = call.only_with("", "-F -v", stop_at_operand=True)
-    if not operands or not call.is_known:
-        return unknown("this use of `awk`")
-    program = operands[0]
-    # `>` compares, unless it follows a print. A string may hide a `;`, so after one, any `>` counts.
-    redirects = re.search(
-        r"print.*>" if re.search(r"print.*[\"/#\n].*>", program, re.DOTALL) else r"print[^;}]*>",
-        program,
-        re.DOTALL,
-    )
-    if (
-        redirects
-        or "|" in program.replace("||", "")
-        or re.search(r"system|getline|ARGV|SYMTAB|@|\\\n", program)
-    ):
-        return unknown("this `awk` program")
-    return reading(call, operands[1:])
-
-
 def _journalctl(call: Call) -> Risk:
     if call.has("--vacuum-size", "--vacuum-time", "--vacuum-files", "--rotate"):
         return lasting(Tier.MEDIUM, "deletes old logs")
     return _reader(
-        "--flush",
-        "--sync",
-        "--relinquish-var",
-        "--smart-relinquish-var",
-        "--setup-keys",
-        "--update-catalog",
-        "--cursor-file",
+        *word_list(
+            "--flush --sync --relinquish-var --smart-relinquish-var --setup-keys --update-catalog "
+            "--cursor-file"
+        ),
     )(call)
 
 
@@ -210,28 +116,18 @@ READERS: dict[str, Rule] = {
     **dict.fromkeys(OF_THE_HOST.split(), lambda _: HOST),
     **dict.fromkeys(OF_OWNERS.split(), lambda _: OWNERS),
     **dict.fromkeys(PRINTERS.split(), _printer),
-    **dict.fromkeys(("grep", "egrep", "fgrep", "zgrep", "rg"), _searcher),
-    **dict.fromkeys(("awk", "gawk", "mawk"), _awk),
+    **TEXT_TOOLS,
     **dict.fromkeys(VERSIONED.split(), _exactly("--version")),
     **dict.fromkeys(("test", "["), _test),
     **dict.fromkeys(("du", "wc"), _reader("--files0-from")),
     "apt-cache": _subcommands(
         "policy show search depends rdepends madison",
-        "-o",
-        "-c",
-        "-p",
-        "-s",
-        "--option",
-        "--config-file",
-        "--pkg-cache",
-        "--src-cache",
+        *word_list("-o -c -p -s --option --config-file --pkg-cache --src-cache"),
     ),
     "base64": _reader("-o", "--output", prints=True),
     "lsof": _reader("-D", risk=HOST),
     "wait": _exactly(""),
     "printf": _printf,
-    "sort": _sort,
-    "sed": _sed,
     "date": _date,
     "git": _git,
     "journalctl": _journalctl,
@@ -249,18 +145,9 @@ READERS: dict[str, Rule] = {
     "top": _exactly(r"-(b ?-?n ?\d|n ?\d -b|l ?\d)( -[\w ]+%?\w*)?", risk=OWNERS),
     "ss": _reader("-K", "-D", "-F", "--kill", "--diag", "--filter", risk=HOST),
     "dmesg": _reader(
-        "-c",
-        "-C",
-        "-D",
-        "-E",
-        "-n",
-        "-F",
-        "--clear",
-        "--read-clear",
-        "--console-off",
-        "--console-on",
-        "--console-level",
-        "--file",
+        *word_list(
+            "-c -C -D -E -n -F --clear --read-clear --console-off --console-on --console-level --file"
+        ),
         risk=HOST,
     ),
     "hostname": _exactly("", "-[fIisd]"),

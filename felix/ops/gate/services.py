@@ -3,6 +3,7 @@
 import re
 import shlex
 
+from felix.domain.text import word_list
 from felix.ops.gate.call import Call, Rule
 from felix.ops.gate.risk import HARMLESS, Inverse, Risk, Tier, asking, lasting, unknown
 
@@ -22,24 +23,9 @@ VITAL_UNITS = re.compile(
     r"(sshd?|dbus|systemd-.*|networking|NetworkManager|tailscaled)(\.\w+)?|.*\.target|.*[*?\[].*"
 )
 DOCKER_NOUNS = ("container", "image", "volume", "network", "system", "builder", "compose", "context")
-DOCKER_READS = [
-    "ps",
-    "ls",
-    "list",
-    "images",
-    "inspect",
-    "logs",
-    "top",
-    "port",
-    "stats",
-    "info",
-    "version",
-    "df",
-    "diff",
-    "history",
-    "events",
-    "show",
-]
+DOCKER_READS = word_list(
+    "ps ls list images inspect logs top port stats info version df diff history events show"
+)
 RUNNING = "docker inspect -f '{{{{.State.Running}}}}' {} | grep -q {}"
 
 
@@ -50,17 +36,9 @@ def _systemctl(call: Call) -> Risk:
     verb, *units = operands or [""]
     if re.fullmatch(SYSTEMD_READS, verb):
         return Risk(needs_host=True)
-    if verb in (
-        "reboot",
-        "poweroff",
-        "halt",
-        "kexec",
-        "isolate",
-        "rescue",
-        "emergency",
-        "suspend",
-        "hibernate",
-    ) or any(map(VITAL_UNITS.fullmatch, units)):
+    if verb in word_list("reboot poweroff halt kexec isolate rescue emergency suspend hibernate") or any(
+        map(VITAL_UNITS.fullmatch, units)
+    ):
         return lasting(Tier.HIGH, "could stop the machine, or cut you off from it")
     if verb in ("daemon-reload", "reset-failed", "reload"):
         return Risk(Tier.LOW, does=("reloads",))
@@ -121,19 +99,7 @@ def _docker(call: Call) -> Risk:
             does=(f"{verb}s a container",),
             inverses=tuple(inverses),
         )
-    if verb in (
-        "start",
-        "stop",
-        "restart",
-        "kill",
-        "pause",
-        "unpause",
-        "rm",
-        "rmi",
-        "prune",
-        "down",
-        "update",
-    ):
+    if verb in word_list("start stop restart kill pause unpause rm rmi prune down update"):
         return lasting(Tier.MEDIUM, " ".join(filter(None, ["runs Docker's", noun, verb])))
     return unknown(f"`docker {verb}`")
 

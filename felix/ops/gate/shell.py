@@ -10,6 +10,7 @@ from pathlib import Path
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
+from felix.domain.text import word_list
 from felix.ops.gate.call import UNSEEN, Call
 from felix.ops.gate.places import creating, reading
 from felix.ops.gate.programs import rate_call, rate_variable
@@ -20,38 +21,16 @@ LONGEST_COMMAND = 100_000
 MOST_MATCHES = 10_000
 MOST_DIRECTORIES = 16
 # These only arrange or quote their parts.
-STRUCTURE = {
-    *(
-        "program",
-        "list",
-        "pipeline",
-        "subshell",
-        "compound_statement",
-        "negated_command",
-        "do_group",
-        "comment",
-    ),
-    *("if_statement", "elif_clause", "else_clause", "while_statement", "command_name", "herestring_redirect"),
-    *(
-        "word",
-        "number",
-        "string",
-        "raw_string",
-        "string_content",
-        "concatenation",
-        "ansi_c_string",
-        "file_descriptor",
-    ),
-    *(
-        "command_substitution",
-        "process_substitution",
-        "simple_expansion",
-        "variable_name",
-        "special_variable_name",
-    ),
-    *("heredoc_start", "heredoc_body", "heredoc_content", "heredoc_end", "test_operator", "unary_expression"),
-    *("binary_expression", "variable_assignments", "brace_expression"),
-}
+STRUCTURE = set(
+    word_list(
+        "program list pipeline subshell compound_statement negated_command do_group comment "
+        "if_statement elif_clause else_clause while_statement command_name herestring_redirect word "
+        "number string raw_string string_content concatenation ansi_c_string file_descriptor "
+        "command_substitution process_substitution simple_expansion variable_name "
+        "special_variable_name heredoc_start heredoc_body heredoc_content heredoc_end test_operator "
+        "unary_expression binary_expression variable_assignments brace_expression"
+    )
+)
 # Where this parser and bash are known to read a command differently.
 AMBIGUOUS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]|[^\S \t\n]|\S\\\n|\n\\|\$\[|\$\"")
 

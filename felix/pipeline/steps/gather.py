@@ -11,9 +11,10 @@ from felix.pipeline.agents import Agents
 from felix.pipeline.job import Job
 from felix.pipeline.progress import Step
 from felix.pipeline.redirect import drop_revision
+from felix.pipeline.remote import reaching_remote
 from felix.pipeline.revisions import Cause
 from felix.pipeline.setup import refresh_setup
-from felix.pipeline.upstream import merge_upstream, reaching_remote
+from felix.pipeline.upstream import merge_upstream
 
 CI_FIXES = 2
 

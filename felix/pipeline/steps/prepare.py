@@ -15,10 +15,10 @@ from felix.pipeline.hooks import has_hooks
 from felix.pipeline.job import Job
 from felix.pipeline.progress import Step, Work
 from felix.pipeline.provision import bring_granted_files, bring_large_files, bring_submodules
-from felix.pipeline.remote import fork_of
+from felix.pipeline.remote import fork_of, reaching_remote
 from felix.pipeline.setup import note_set_up, refresh_setup, run_setup
 from felix.pipeline.stacking import commit_join, find_stack, joined, source_tips, target_of
-from felix.pipeline.upstream import note_conflicts, reaching_remote
+from felix.pipeline.upstream import note_conflicts
 
 
 def prepare(job: Job, _: Agents) -> Step:

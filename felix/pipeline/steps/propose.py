@@ -11,10 +11,10 @@ from felix.domain.stops import AwaitsApproval
 from felix.domain.tickets import Purpose
 from felix.knowledge.retrieval import telling_words
 from felix.pipeline.agents import Agents
+from felix.pipeline.drafting import drafted
 from felix.pipeline.gates import Version
 from felix.pipeline.job import Job
 from felix.pipeline.progress import Step
-from felix.pipeline.steps.spec_and_plan import drafted
 
 LISTED_TICKETS = 300
 ALIKE = 0.75  # The share of two titles' words that they have in common.

@@ -11,12 +11,13 @@ from felix.pipeline.baselines import baseline, is_slow, run_check
 from felix.pipeline.hooks import run_hooks
 from felix.pipeline.job import Job
 from felix.pipeline.locks import restore_locked_tests
-from felix.pipeline.old_code import named_files, steering_files, why_rigged
+from felix.pipeline.markdown import fenced
+from felix.pipeline.old_code import named_files, steering_files
 from felix.pipeline.outputs import for_the_model
 from felix.pipeline.progress import Step
+from felix.pipeline.rigging import why_rigged
 from felix.pipeline.setup import refresh_setup, set_aside_strays
 from felix.pipeline.summary import record_evidence
-from felix.pipeline.templates import fenced
 from felix.pipeline.upstream import merge_upstream, take_undecided, unresolved_conflicts
 from felix.proof.files import touched
 from felix.proof.green import Trial, Verdict, judge_named, judge_rest

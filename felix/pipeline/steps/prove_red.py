@@ -42,9 +42,8 @@ def prove_red(job: Job, _: Agents) -> Step:
         for name in tests.red.by_exit_status:
             if not _is_written_down(job, name, tests.old_code):
                 tests.red.before[name] = Outcome.MISSING
-        if problem := why_not_red(tests.red, tests.locked, results) or why_only_helpers_were_missing(
-            job, tree, written
-        ):
+        problem = why_not_red(tests.red, tests.locked, results)
+        if problem := problem or why_only_helpers_were_missing(job, tree, written):
             return _send_back(job, problem)
         failing = sum(outcome.is_red for outcome in tests.red.before.values())
         verdict = f"Red: {failing} of {count(len(tests.names), 'named test')} failed on the old code."

@@ -18,8 +18,8 @@ from felix.pipeline.job import Job
 from felix.pipeline.progress import Step
 from felix.pipeline.pull_request import open_or_update, proposal_of, write_evidence
 from felix.pipeline.redirect import revisable_state
+from felix.pipeline.remote import reaching_remote
 from felix.pipeline.revisions import Cause, Published
-from felix.pipeline.upstream import reaching_remote
 from felix.proof.evidence import Evidence
 
 BRANCH_MOVED = re.compile(r"\(fetch first\)|\(non-fast-forward\)|\(stale info\)")

@@ -7,8 +7,8 @@ from felix.github.comments import Mark, post_reply, read_talk
 from felix.pipeline.agents import Agents
 from felix.pipeline.job import Job
 from felix.pipeline.progress import Step
+from felix.pipeline.remote import reaching_remote
 from felix.pipeline.templates import render
-from felix.pipeline.upstream import reaching_remote
 
 LONGEST_ANSWER = 10_000
 

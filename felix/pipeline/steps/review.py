@@ -35,11 +35,9 @@ def review(job: Job, agents: Agents) -> Step:
     )
     lines = [f"- {finding.severity}: {finding}" for finding in report.findings]
     hand_over(job, REVIEW_RESULT, "\n".join([report.summary, "", *lines]))
-    progress.findings, progress.pr_title, progress.pr_description = (
-        report.findings,
-        report.pr_title,
-        report.pr_description,
-    )
+    progress.findings = report.findings
+    progress.pr_title = report.pr_title
+    progress.pr_description = report.pr_description
 
     blockers = [f"- {finding}" for finding in report.findings if finding.severity == "blocker"]
     if not blockers:

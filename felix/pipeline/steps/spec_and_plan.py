@@ -1,22 +1,18 @@
 """The two stages that a ticket may ask for, each behind a gate."""
 
 import posixpath
-from collections.abc import Callable
 
 from felix.domain.columns import Kind
 from felix.domain.errors import FelixError
-from felix.domain.events import EventKind
 from felix.domain.proposals import checked
 from felix.domain.reports import Report
-from felix.domain.stops import AwaitsApproval, BlockKind
 from felix.pipeline.agents import Agents
-from felix.pipeline.gates import Gate, Version
+from felix.pipeline.drafting import approved_version, drafted
+from felix.pipeline.gates import Version
 from felix.pipeline.handoff import PLAN, SPEC, hand_over
 from felix.pipeline.job import Job
 from felix.pipeline.progress import Step
-from felix.sandbox.sandbox import Limits
 
-ATTEMPTS = 2
 MOST_FILES = 500
 
 
@@ -30,7 +26,7 @@ def spec(job: Job, agents: Agents) -> Step:
         return Version(text=report.summary, criteria=criteria)
 
     if job.choices.spec:
-        approved = _approved(job, drafted(job, agents, read))
+        approved = approved_version(job, drafted(job, agents, read))
         hand_over(job, SPEC, approved.document)
         _adopt_criteria(job, approved.criteria)
     return after_spec(job)
@@ -54,7 +50,7 @@ def plan(job: Job, agents: Agents) -> Step:
         return Version(text=report.summary)
 
     if job.choices.plan:
-        hand_over(job, PLAN, _approved(job, drafted(job, agents, read)).document)
+        hand_over(job, PLAN, approved_version(job, drafted(job, agents, read)).document)
     return begin_building(job)
 
 
@@ -67,36 +63,3 @@ def begin_building(job: Job) -> Step:
     """Files are claimed only now, so that a ticket which waits for approval holds up no other."""
     job.desk.claim_files(job.progress.files, anyway=job.progress.may_collide)
     return Step.WRITE_TESTS if job.ticket.kind is Kind.CHANGE else Step.IMPLEMENT
-
-
-def drafted(job: Job, agents: Agents, read: Callable[[Report], Version], **variables: object) -> Gate:
-    """The stage's gate, with a version to approve. `read` refuses a report by raising FelixError."""
-    progress = job.progress
-    gate = progress.gates.setdefault(progress.stage, Gate())
-    while gate.needs_draft:
-        report = agents.ask_worker(Limits(read_only=True), gate=gate, **variables)
-        progress.go_to(progress.step)
-        try:
-            gate.add_draft(read(report))
-            progress.feedback = None
-        except FelixError as problem:
-            job.log(EventKind.VERDICT, str(problem), ok=False, proof=progress.stage)
-            progress.feedback, gate.attempts = str(problem), gate.attempts + 1
-            if gate.attempts >= ATTEMPTS:
-                gate.attempts = 0
-                progress.block(
-                    BlockKind.QUESTION,
-                    f"The agent's draft cannot be used. {problem}",
-                    resume_at=progress.step,
-                )
-        job.save()
-    return gate
-
-
-def _approved(job: Job, gate: Gate) -> Version:
-    if gate.approved_by is None:
-        if not job.is_on_autopilot:
-            raise AwaitsApproval
-        gate.approved_by = "auto-pilot"
-        job.log(EventKind.NOTE, f"Auto-pilot approved the {job.progress.stage}.")
-    return gate.versions[-1]

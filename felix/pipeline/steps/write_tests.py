@@ -9,7 +9,7 @@ from felix.sandbox.sandbox import Limits
 
 def write_tests(job: Job, agents: Agents) -> Step:
     progress, tests = job.progress, job.progress.tests
-    if not any(check.role == "tests" for check in job.project.checks):
+    if not job.project.test_checks:
         job.log(
             EventKind.NOTE, "The project has no test command, so this change will not be proven by tests."
         )

@@ -106,10 +106,8 @@ def _setup(package: Package, tools: list[str], *, needs_pytest: bool) -> list[st
 
 def _groups(package: Package) -> dict[str, object]:
     """Each optional set of dependencies, by the option that installs it."""
-    extras, groups = (
-        package.data(PROJECT, "project", "optional-dependencies"),
-        package.data(PROJECT, "dependency-groups"),
-    )
+    extras = package.data(PROJECT, "project", "optional-dependencies")
+    groups = package.data(PROJECT, "dependency-groups")
     return {f"--group={name}": each for name, each in groups.items()} | {
         f"--extra={name}": each for name, each in extras.items()
     }
