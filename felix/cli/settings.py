@@ -80,6 +80,13 @@ def list_keys(as_json: bool) -> None:
     help="The queue pauses when a day has cost this.",
 )
 @click.option(
+    "--day-token-cap",
+    "day_cap_tokens",
+    type=click.IntRange(1),
+    metavar="N",
+    help="The queue pauses when a day has used this many tokens at an unknown price.",
+)
+@click.option(
     "--command-seconds",
     type=above_zero,
     metavar="N",
@@ -116,7 +123,9 @@ def settings(as_json: bool, **options: Any) -> None:
         stronger_model=chosen["stronger_model"],
         billed_to="the Claude CLI's sign-in" if chosen["use_cli_login"] else "the API key",
         caps=f"${chosen['ticket_cap_usd']:.2f} a ticket, ${chosen['day_cap_usd']:.2f} a day",
-        token_cap=f"{chosen['ticket_cap_tokens']:,} a ticket, of those at an unknown price",
+        token_caps=(
+            f"{chosen['ticket_cap_tokens']:,} a ticket, {chosen['day_cap_tokens']:,} a day, if unpriced"
+        ),
         prices="\n".join(f"{model}: {_describe_price(price)}" for model, price in chosen["prices"].items()),
         least_context=f"{chosen['least_context_tokens']:,} tokens, for a local model",
         time_limits=f"{chosen['command_seconds']:g} s a command, {chosen['silence_seconds']:g} s of silence",

@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import quote, urlsplit
 
 from felix.domain.errors import FelixError, Forbidden, Locked
+from felix.domain.limits import LARGEST_REQUEST_BYTES
 
 CONNECT_SECONDS = 10
 REUSE_SECONDS = 2  # Well within the time for which the server keeps an idle connection.
@@ -29,6 +30,9 @@ def post(origin: str, key: str, name: str, arguments: Mapping[str, Any], *, only
     """A change never goes over a used connection, whose end would leave it unknown whether it was made."""
     if not (key.isascii() and key.isprintable()):
         raise Locked
+    if len(sent := json.dumps(arguments).encode()) > LARGEST_REQUEST_BYTES:
+        # The server would refuse it unread, which looks from here as if it had ended.
+        raise FelixError(f"The request has {len(sent):,} bytes, and the limit is {LARGEST_REQUEST_BYTES:,}.")
     used_at, used_for, connection = vars(_idle).pop("last", (0, None, None))
     if not (connection and only_reads and used_for == origin and time.monotonic() < used_at + REUSE_SECONDS):
         if connection:
@@ -36,7 +40,7 @@ def post(origin: str, key: str, name: str, arguments: Mapping[str, Any], *, only
         connection = _connect(origin)
     try:
         headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
-        connection.request("POST", f"/api/{quote(name, safe='')}", json.dumps(arguments).encode(), headers)
+        connection.request("POST", f"/api/{quote(name, safe='')}", sent, headers)
         response = connection.getresponse()
         body = response.read()
     except (OSError, http.client.HTTPException) as error:

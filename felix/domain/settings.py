@@ -30,6 +30,7 @@ class Settings(BaseModel):
     prices: dict[PricedModel, Price] = {}
     least_context_tokens: Tokens = 65_536
     day_cap_usd: Positive = 50
+    day_cap_tokens: Tokens = 10_000_000
     command_seconds: Positive = 900
     silence_seconds: Positive = 600
     watch_seconds: Positive = 15

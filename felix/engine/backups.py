@@ -1,6 +1,7 @@
-"""A backup is one zip file: the database, and a git bundle of each clone with the tickets' saved work."""
+"""A backup is one zip file: the database, and each clone's history, saved work and LFS files."""
 
 import os
+import shutil
 import tempfile
 import time
 import zipfile
@@ -14,7 +15,7 @@ from felix.domain.errors import FelixError
 from felix.domain.tickets import Activity
 from felix.engine.steering import editing_progress
 from felix.engine.tidy import put_away_worktree, save_work
-from felix.git.bundles import read_bundle, write_bundle
+from felix.git.bundles import large_files, read_bundle, write_bundle
 from felix.home.workspace import ProjectPlaces
 from felix.pipeline.progress import Agent
 from felix.store.store import Store
@@ -39,13 +40,17 @@ def write_backup(engine: "Engine", path: Path) -> None:
             engine.journal.flush()
             engine.store.database.copy_to(scratch / DATABASE)
             projects = engine.store.projects.all()
+        members = {DATABASE: scratch / DATABASE}
         for project in projects:
             if (clone := ProjectPlaces.of(engine.home, project).clone).is_dir():
-                write_bundle(clone, scratch / f"{project.directory}.bundle", engine.closing)
-        files, archive = list(scratch.iterdir()), scratch / "backup.zip"
+                bundle = members[f"{project.directory}.bundle"] = scratch / f"{project.directory}.bundle"
+                write_bundle(clone, bundle, engine.closing)
+                for file in (lfs := large_files(clone)).glob("*/*/*"):
+                    members[f"{project.directory}.lfs/{file.relative_to(lfs)}"] = file
+        archive = scratch / "backup.zip"
         with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as writing:
-            for file in files:
-                writing.write(file, file.name)
+            for name, file in members.items():
+                writing.write(file, name)
         archive.chmod(0o600)
         with archive.open("rb") as written:
             os.fsync(written.fileno())
@@ -71,6 +76,10 @@ def restore_backup(engine: "Engine", path: Path) -> Path:
                 if (bundle := scratch / f"{project.directory}.bundle").exists():
                     clone = ProjectPlaces.of(engine.home, project).clone
                     read_bundle(bundle, clone, project.source, engine.closing)
+                    if (lfs := scratch / f"{project.directory}.lfs").is_dir():
+                        shutil.copytree(
+                            lfs, large_files(clone), copy_function=_put_if_new, dirs_exist_ok=True
+                        )
             engine.store.database.replace_with(scratch / DATABASE)
             engine.undoing.forget_all()
             engine.watcher.talk_seen.clear()
@@ -91,6 +100,12 @@ def _unpack(path: Path, directory: Path) -> None:
             archive.extractall(directory)
     except (zipfile.BadZipFile, KeyError, zlib.error) as error:
         raise FelixError(f"{path} is not a Felix backup, or is damaged. Nothing was changed.") from error
+
+
+def _put_if_new(source: str, target: str) -> None:
+    """LFS names a file by its content, and one that is there may be a hard link to the user's own."""
+    if not Path(target).exists():
+        shutil.copyfile(source, target)
 
 
 def _forget_worktrees(backup: Store) -> None:

@@ -6,7 +6,9 @@ from datetime import datetime, time, timedelta
 from typing import TYPE_CHECKING
 
 from felix.agents.runtimes import runtime_named
+from felix.domain import text
 from felix.domain.events import Log
+from felix.domain.settings import Settings
 from felix.domain.spending import Budget
 from felix.domain.stops import Blocked, BlockKind, Paused, StopSignal
 from felix.domain.tickets import Ticket
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from felix.engine.engine import Engine
 
 SMALLEST_SHARE_USD = 0.25
+SMALLEST_SHARE_TOKENS = 50_000
 
 
 def make_job(
@@ -66,16 +69,21 @@ def _allowance(engine: "Engine", progress: Progress) -> Budget:
         )
         raise Blocked(BlockKind.CAP, reason)
 
+    usd_today, tokens_today = _share_of_today(engine, settings)
+    return Budget(min(cap - spent, usd_today), min(token_cap - used, tokens_today), settings.prices)
+
+
+def _share_of_today(engine: "Engine", settings: Settings) -> tuple[float, int]:
+    """Other runs are spending too, and Felix learns how much only when their turns end."""
     now = datetime.now()
     midnight = datetime.combine(now.date(), time())
     engine.journal.flush()
-    left_today = settings.day_cap_usd - engine.store.events.cost_since(midnight.timestamp())
-    if left_today <= 0:
+    spent, used = engine.store.events.spent_since(midnight.timestamp())
+    usd, tokens = settings.day_cap_usd - spent, settings.day_cap_tokens - used
+    if usd <= 0 or tokens <= 0:
+        cap = f"${settings.day_cap_usd:.2f}" if usd <= 0 else text.spent(0, settings.day_cap_tokens)
         seconds = math.ceil((midnight + timedelta(days=1)).timestamp() - now.timestamp())
-        raise Paused(
-            f"Today's cap of ${settings.day_cap_usd:.2f} is spent. Raise it in Settings to go on now.",
-            seconds,
-        )
-    # Other runs are spending too, and Felix learns how much only when their turns end.
-    share = min(left_today, max(left_today / SLOTS, SMALLEST_SHARE_USD))
-    return Budget(min(cap - spent, share), token_cap - used, settings.prices)
+        raise Paused(f"Today's cap of {cap} is spent. Raise it in Settings to go on now.", seconds)
+    return min(usd, max(usd / SLOTS, SMALLEST_SHARE_USD)), min(
+        tokens, max(tokens // SLOTS, SMALLEST_SHARE_TOKENS)
+    )

@@ -18,3 +18,8 @@ def read_bundle(bundle: Path, clone: Path, source: str, stop: StopSignal) -> Non
         Git(clone)("init", "-q", "--template=")
         Git(clone)("remote", "add", "--", "origin", source)
     Clone(clone, stop).git("fetch", "-q", "--", str(bundle), *(f"+{refs}/*:{refs}/*" for refs in KEPT_REFS))
+
+
+def large_files(clone: Path) -> Path:
+    """Git LFS keeps its content beside the repository, where no bundle finds it."""
+    return clone / ".git" / "lfs" / "objects"

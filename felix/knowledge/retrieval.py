@@ -21,7 +21,7 @@ COMMON = re.compile(
     r"|no|not|of|on|one|only|or|py|should|so|than|that|the|then|this|to|use|was|we|when|which|with|\d+"
 )
 _WORD = re.compile(r"[^\W_]+")
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_CAMEL_HUMP = re.compile(r"[A-Z](?<=[a-z].)")  # The capital comes first, as that is quick to search for.
 
 
 Item = TypeVar("Item")
@@ -70,13 +70,13 @@ def _by_keywords(texts: Sequence[str], query: str) -> list[int]:
 
     A long query is read from its start, so put what matters most there.
     """
-    terms = dict.fromkeys(_WORD.findall(_CAMEL_HUMP.sub(" ", query).lower()))
+    terms = dict.fromkeys(_WORD.findall(_CAMEL_HUMP.sub(r" \g<0>", query).lower()))
     wanted = " OR ".join(f'"{term}"' for term in islice(filter(_tells, terms), MOST_TERMS))
     if not wanted or not texts:
         return []
     with closing(sqlite3.connect(":memory:")) as index:
         index.execute("CREATE VIRTUAL TABLE texts USING fts5(text, tokenize=porter, content='')")
-        rows = ((position, _CAMEL_HUMP.sub(" ", text)) for position, text in enumerate(texts))
+        rows = ((position, _CAMEL_HUMP.sub(r" \g<0>", text)) for position, text in enumerate(texts))
         index.executemany("INSERT INTO texts (rowid, text) VALUES (?, ?)", rows)
         found = index.execute("SELECT rowid FROM texts WHERE texts MATCH ? ORDER BY rank", [wanted])
         return [position for (position,) in found]

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from felix.domain.errors import FelixError
+from felix.domain.text import some
 from felix.home.spare import with_room
 from felix.ops import snapshots
 from felix.ops.gate.risk import Risk
@@ -28,7 +29,10 @@ class Preparation:
         self._modes: snapshots.Listing = {}
         try:
             self._modes = snapshots.listing(risk.modes, whole=False)
-            self._copies = self._place_for(snapshots.listing(risk.files)) if risk.files else None
+            files = snapshots.listing(risk.files)
+            self._copies = self._place_for(files) if risk.files else None
+            if linked := snapshots.hard_linked(files):
+                self.lasting.append(f"if it removes the hard link {some(linked, 3)}, only a copy comes back")
         except snapshots.CannotSave as reason:
             self.lasting.append(str(reason))
         touched = (*risk.files, *risk.modes)

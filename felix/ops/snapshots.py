@@ -36,6 +36,10 @@ def size_of(found: Listing) -> int:
     return sum(each.st_size for each in found.values() if stat.S_ISREG(each.st_mode))
 
 
+def hard_linked(found: Listing) -> list[str]:
+    return [str(path) for path, each in found.items() if stat.S_ISREG(each.st_mode) and each.st_nlink > 1]
+
+
 def save(found: Listing, copies: Path | None) -> dict[str, FileChange]:
     """With no place for copies, only modes and owners are noted."""
     changes = {}

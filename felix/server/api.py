@@ -14,11 +14,11 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from felix.domain.errors import FelixError, Forbidden, Locked
+from felix.domain.limits import LARGEST_REQUEST_BYTES
 from felix.engine.engine import Engine
 from felix.home.people import People
 from felix.server.guard import SameSiteOnly
 
-LARGEST_REQUEST_BYTES = 8 * 1024 * 1024
 CALLS_AT_ONCE = 1000  # Each open tab and terminal holds one while it waits for news.
 
 Call = Callable[[str, str, Mapping[str, Any]], Any]  # The key, the command, and its arguments.

@@ -9,8 +9,9 @@ class Comments:
         self._database = database
 
     def of(self, run_id: int) -> list[Comment]:
-        rows = self._database.rows('SELECT * FROM comments WHERE run_id = ? ORDER BY "at", id', run_id)
-        return [Comment.model_validate(row) for row in rows]
+        return self._database.models(
+            Comment, 'SELECT * FROM comments WHERE run_id = ? ORDER BY "at", id', run_id
+        )
 
     def save(self, comments: Sequence[Comment]) -> None:
         self._database.insert("comments", comments, replace=True)

@@ -1,12 +1,14 @@
 """The connection, and rows in and out of it as JSON: one parameter is far quicker to bind than many."""
 
+import functools
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import duckdb
+from pydantic import BaseModel, TypeAdapter
 from pydantic_core import from_json, to_json
 
 from felix.domain.errors import FelixError
@@ -14,6 +16,14 @@ from felix.store.migrate import migrate
 
 SETTINGS: dict[str, Any] = {"autoinstall_known_extensions": False}
 Row = dict[str, Any]
+
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+@functools.cache
+def _list_of(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(list[kind])
 
 
 class Database:
@@ -88,9 +98,17 @@ class Database:
         return found[0][0] if found else None
 
     def rows(self, sql: str, *parameters: object) -> list[Row]:
-        found = self.execute(f"SELECT to_json(found) FROM ({sql}) found", *parameters)
-        rows: list[Row] = from_json(f"[{','.join(row for (row,) in found)}]")
+        rows: list[Row] = from_json(self._as_json(sql, *parameters))
         return rows
+
+    def models(self, kind: type[Model], sql: str, *parameters: object) -> list[Model]:
+        """Straight from the JSON, with no dictionary in between."""
+        found: list[Model] = _list_of(kind).validate_json(self._as_json(sql, *parameters))
+        return found
+
+    def _as_json(self, sql: str, *parameters: object) -> str:
+        found = self.execute(f"SELECT to_json(found) FROM ({sql}) found", *parameters)
+        return f"[{','.join(row for (row,) in found)}]"
 
     def insert(self, table: str, rows: Sequence[object], *, replace: bool = False) -> None:
         if not rows:

@@ -29,11 +29,16 @@ class Events:
             self._database.execute("DELETE FROM events WHERE run_id = ? AND id <= ?", run_id, last)
             self._database.event_writes += 1
 
-    def cost_since(self, moment: float) -> float:
-        """What this board has spent, without the runs that it only has records of."""
-        sql = """SELECT sum((data ->> 'cost_usd')::DOUBLE) FROM events
-                 WHERE "at" >= ? AND kind = 'cost' AND (data -> 'imported') IS NULL"""
-        return float(self._database.value(sql, moment) or 0)
+    def spent_since(self, moment: float) -> tuple[float, int]:
+        """This board's dollars and unpriced tokens, without the runs that it only has records of."""
+        sql = """SELECT sum(used.cost_usd),
+                        sum(used.input_tokens + used.output_tokens + used.cache_write_tokens)
+                            FILTER (used.cost_usd IS NULL)
+                 FROM (SELECT from_json(data, '{"cost_usd": "DOUBLE", "input_tokens": "BIGINT",
+                                  "output_tokens": "BIGINT", "cache_write_tokens": "BIGINT"}') AS used
+                       FROM events WHERE "at" >= ? AND kind = 'cost' AND (data -> 'imported') IS NULL)"""
+        [(usd, tokens)] = self._database.execute(sql, moment)
+        return usd or 0, tokens or 0
 
     def after(self, ticket_id: int, event_id: int, limit: int, only: EventFilter) -> list[Row]:
         condition, values = self._where(ticket_id, only)

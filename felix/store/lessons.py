@@ -29,5 +29,6 @@ class Lessons:
         self.save([Lesson(id=each, project="", text="") for each in ids])
 
     def _where(self, condition: str, *parameters: object) -> list[Lesson]:
-        rows = self._database.rows(f"SELECT * FROM lessons WHERE project != '' AND {condition}", *parameters)
-        return [Lesson.model_validate(row) for row in rows]
+        return self._database.models(
+            Lesson, f"SELECT * FROM lessons WHERE project != '' AND {condition}", *parameters
+        )

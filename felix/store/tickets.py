@@ -186,5 +186,4 @@ class Tickets:
         )
 
     def _where(self, condition: str, *parameters: object) -> list[Ticket]:
-        rows = self._database.rows(f"SELECT * FROM tickets WHERE {condition}", *parameters)
-        return [Ticket.model_validate(row) for row in rows]
+        return self._database.models(Ticket, f"SELECT * FROM tickets WHERE {condition}", *parameters)

@@ -1,8 +1,6 @@
 """`felix board` and `felix serve`: start the engine, then serve the notebooks, `/mobile` and the API."""
 
-import ctypes
 import errno
-import platform
 import socket
 import threading
 import webbrowser
@@ -23,13 +21,13 @@ from felix.server.api import api_routes
 from felix.server.guard import LOOPBACK, SameSiteOnly
 from felix.ui.files import BOARD_SCRIPT, file_routes
 from felix.ui.link import Links, links_to, single_use
+from felix.ui.memory import limit_allocator
 from felix.ui.neighbours import SERVED, serves_all
 from felix.ui.socket_door import socket_route
 
 DEFAULT_PORT = 2727
 CLOSED_TAB_SECONDS = 10  # A page that comes back later reloads itself.
 PORTS_TRIED = 20
-M_ARENA_MAX, M_MMAP_THRESHOLD = -8, -3
 
 
 class _BoardServer(uvicorn.Server):
@@ -88,7 +86,7 @@ def serve_board(
     on_serving: Callable[[Links], None],
 ) -> None:
     """`url` is remembered."""
-    _limit_allocator()
+    limit_allocator()
     with _listen(host, port) as listener, board_connection() as connection:
         status = (
             connection.call("edit_settings", changes={"url": url or None})
@@ -102,13 +100,6 @@ def serve_board(
         if not headless:
             threading.Thread(target=webbrowser.open, args=(single_use(links.here),), daemon=True).start()
         server.run([listener])
-
-
-def _limit_allocator() -> None:
-    """glibc gives the tabs' threads heaps of their own, and keeps them after the tabs have gone."""
-    if platform.system() == "Linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        mallopt(M_ARENA_MAX, 2)
-        mallopt(M_MMAP_THRESHOLD, 256 * 1024)
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

@@ -1,6 +1,8 @@
 """The board and its parts as anywidgets."""
 
+import functools
 import threading
+import time
 from typing import Any
 
 import anywidget
@@ -13,7 +15,10 @@ from felix.home.shipped import shipped
 from felix.ui.channel import Channel
 from felix.ui.files import BOARD_SCRIPT, STATIC
 from felix.ui.link import announce_under_marimo
+from felix.ui.memory import give_back
 from felix.ui.neighbours import serves_all
+
+SWEEP_SECONDS = 5
 
 
 class FelixWidget(anywidget.AnyWidget):
@@ -43,7 +48,8 @@ class FelixWidget(anywidget.AnyWidget):
         self.on_msg(lambda _widget, message, _buffers: self._channel.receive(message))
         if self._is_served:
             announce_under_marimo(connection.home)
-            _replace_ended(self)
+            _served.add(self)
+            _start_sweeping()
 
     @property
     def is_open(self) -> bool:
@@ -68,13 +74,25 @@ class FelixWidget(anywidget.AnyWidget):
 _served: set[FelixWidget] = set()
 
 
-def _replace_ended(new: FelixWidget) -> None:
+@functools.cache
+def _start_sweeping() -> None:
+    threading.Thread(target=_sweep, name="felix-sweeper", daemon=True).start()
+
+
+def _sweep() -> None:
     """ipywidgets keeps every widget until it is closed, and marimo closes none when a session ends."""
-    for widget in list(_served):
-        if not widget._session.is_alive():
-            _served.discard(widget)
-            widget.close()
-    _served.add(new)
+    while True:
+        time.sleep(SWEEP_SECONDS)
+        if _close_ended():
+            give_back()
+
+
+def _close_ended() -> bool:
+    ended = {widget for widget in list(_served) if not widget._session.is_alive()}
+    _served.difference_update(ended)
+    for widget in ended:
+        widget.close()
+    return bool(ended)
 
 
 class BoardWidget(FelixWidget):

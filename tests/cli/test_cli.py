@@ -54,6 +54,7 @@ def test_a_ticket_goes_from_the_command_line_to_a_pull_request(quiet_world, with
     assert not Path(listed["worktree"]).exists()
 
 
+@pytest.mark.slow
 def test_run_exits_1_if_any_ticket_blocks_and_runs_only_those_named(quiet_world):
     world = quiet_world
     world.project()
@@ -134,6 +135,7 @@ def test_ctrl_c_ends_everything_and_run_goes_on_from_there(quiet_world):
     assert len(world.prompts("explore")) == 1
 
 
+@pytest.mark.slow
 def test_a_board_uses_the_owner_that_it_finds_and_takes_over_when_that_exits(quiet_world):
     world = quiet_world
     world.project()

@@ -132,6 +132,7 @@ def test_exports_keep_their_values_and_a_formula_stays_text(past):
         assert error in past.cli("export", *arguments).stderr
 
 
+@pytest.mark.slow
 def test_the_report_fills_every_chart_and_marimos_export_has_the_same_content(past):
     past.cli_json("report", "-o", "report.html", "--project", PROJECT, "--since", "2020-01-01")
     report = (past.root / "report.html").read_text()
@@ -154,6 +155,7 @@ def test_the_report_fills_every_chart_and_marimos_export_has_the_same_content(pa
     )
 
 
+@pytest.mark.slow
 def test_a_tickets_report_is_whole_and_holds_no_key_not_even_one_that_was_added_later(world):
     world.project()
     world.run(

@@ -106,6 +106,16 @@ def test_a_bad_config_is_fixed_verified_explained_and_undone_and_its_secret_stay
     assert "nothing to undo" in machine.felix("undo").stderr
 
 
+@pytest.mark.slow
+def test_removing_a_hard_link_says_beforehand_that_undo_gives_only_a_copy(machine):
+    (lock := machine.directory / "app.lock").write_text("stale\n")
+    (machine.directory / "twin").hardlink_to(lock)
+    machine.script(look="cat app.lock", sees="stale", probes=["test ! -e app.lock"], fixes=["rm app.lock"])
+    assert machine.repair("--yes")[0] == 0
+    assert 0 < machine.said.find("only a copy comes back") < machine.said.index("$ rm app.lock")
+    assert (machine.felix("undo").returncode, lock.read_text(), lock.stat().st_nlink) == (0, "stale\n", 1)
+
+
 def test_wrong_permissions_take_only_apply_and_are_undone_whatever_the_content_is_by_then(machine):
     (script := machine.directory / "deploy.sh").write_text("#!/bin/sh\n")
     script.chmod(0o644)

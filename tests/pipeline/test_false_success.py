@@ -151,6 +151,7 @@ def test_breaking_or_dropping_another_test_is_not_green(world):
     assert_blocked(world, ticket, "not_green", "did not run", "tests/test_calc.py::test_double")
 
 
+@pytest.mark.slow
 def test_each_worktree_tests_its_own_code_through_its_own_environment(world):
     files = {"src/calc.py": BUGGY, "tests/test_calc.py": CALC["tests/test_calc.py"]}
     # What an editable install leaves: a .pth file that names the source directory.
@@ -329,6 +330,7 @@ def test_an_exit_status_gets_no_retry_and_proves_no_invented_test(world):
     assert (ticket["proof"], ticket["cycle"]) == ("by_status", 2)
 
 
+@pytest.mark.slow
 def test_new_criteria_on_a_finished_ticket_are_not_proven_until_it_runs_again(world):
     world.project()
     more = turn(

@@ -80,6 +80,7 @@ def test_a_usage_limit_with_a_known_end_pauses_until_then(world):
     assert ticket["paused_until"] == pytest.approx(end.timestamp(), abs=5)
 
 
+@pytest.mark.slow
 def test_a_silent_agent_is_interrupted_and_asked_again(world):
     world.project()
     world.call("edit_settings", changes={"silence_seconds": 2})
@@ -92,6 +93,7 @@ def test_a_silent_agent_is_interrupted_and_asked_again(world):
     assert [event["stage"] for event in world.events(1, "paused")] == ["explore"]
 
 
+@pytest.mark.slow
 def test_a_paused_card_frees_its_slot_and_goes_on_when_resumed(world):
     world.project()
     world.start(story(implement=[turn(put("calc.py", FIXED), shell("echo started; sleep 600"))]))

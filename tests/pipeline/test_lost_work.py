@@ -85,6 +85,7 @@ def test_a_deleted_worktree_is_rebuilt_from_the_last_checkpoint(world):
     assert len(world.prompts("implement")) == 1
 
 
+@pytest.mark.slow
 def test_a_persons_commits_on_the_branch_are_merged_in_and_never_pushed_over(world):
     world.project()
     ticket = world.run()

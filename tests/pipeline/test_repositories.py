@@ -140,6 +140,7 @@ def test_a_second_worktree_finds_the_first_ones_package_cache(world):
     assert ["a-wheel" in world.log(ticket, "output") for ticket in tickets] == [False, True]
 
 
+@pytest.mark.slow
 def test_nothing_that_setup_or_the_checks_leave_reaches_a_commit(world):
     setup = (
         'mkdir -p "$HOME/env" generated && ln -s "$HOME/env" .venv && echo x > generated/a && echo '

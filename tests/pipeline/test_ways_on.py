@@ -73,6 +73,7 @@ def test_only_blocked_work_can_be_a_draft(world):
     assert world.show(1)["column"] == "backlog"
 
 
+@pytest.mark.slow
 def test_starting_over_begins_from_the_base_and_keeps_the_old_work_and_its_cost(world):
     world.project()
     first = world.run(

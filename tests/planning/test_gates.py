@@ -58,6 +58,7 @@ def test_a_one_line_idea_gets_a_spec_and_a_plan_which_the_user_edits_and_sends_b
     assert "Too much." in world.prompts("learn")[0]
 
 
+@pytest.mark.slow
 def test_waiting_cards_hold_no_slot_and_auto_pilot_passes_them_keeping_the_users_criteria(world):
     world.project(policy={"spec": True})
     drafts = turn(summary="A spec.", criteria=["Something else entirely"])

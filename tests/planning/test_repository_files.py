@@ -19,6 +19,7 @@ FILES = {
 }
 
 
+@pytest.mark.slow
 def test_the_base_branchs_commands_and_settings_apply_and_an_agents_edits_to_them_do_not(world):
     url = world.github.host(SLUG, world.checkout(CALC | FILES))
     project = world.call("add_project", name="calc", source=url)

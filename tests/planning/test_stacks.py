@@ -94,6 +94,7 @@ def test_predecessors_that_conflict_are_joined_first_and_a_local_stack_merges_in
     assert git(checkout, "rev-list", "--count", "main") == "4"
 
 
+@pytest.mark.slow
 def test_a_stack_in_a_fork_opens_upstream_on_the_base_branch(world):
     world.project()
     world.github.host("octo/calc", world.user_home / "code/calc")

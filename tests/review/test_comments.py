@@ -194,6 +194,7 @@ def test_revised_tests_are_shown_red_again_and_cannot_be_gutted(world, talk):
     assert "changed in revision 1, and shown red again" in world.github.pulls[0]["body"]
 
 
+@pytest.mark.slow
 def test_a_revision_that_breaks_the_tests_pushes_nothing_and_can_be_dropped(world, talk):
     thread, head = talk.inline("Multiply."), talk.head
     wrong = revision(put("calc.py", FIXED.replace("a + b", "a * b")), replies={thread["number"]: "Done."})
@@ -209,6 +210,7 @@ def test_a_revision_that_breaks_the_tests_pushes_nothing_and_can_be_dropped(worl
     assert world.pushed(ticket, "calc.py") == f"{FIXED}# Adds."
 
 
+@pytest.mark.slow
 def test_work_on_this_pr_continues_the_conversation_on_top_of_a_colleagues_commit(world):
     world.project()
     blocker = turn(findings=[{"severity": "blocker", "text": "The comment is wrong."}])

@@ -55,6 +55,7 @@ def test_comments_and_replies_become_lessons_that_later_tickets_and_their_review
     assert "Money is whole cents." in world.log(2, "lessons")
 
 
+@pytest.mark.slow
 def test_a_failure_to_learn_holds_nothing_up_and_is_made_good_next_time(world):
     world.project()
     script = story()

@@ -139,6 +139,7 @@ def test_the_merge_button_names_its_doubts_and_merges_only_what_was_seen(world):
     assert "a + b" in world.github.git(SLUG, "show", "main:calc.py")
 
 
+@pytest.mark.slow
 def test_a_pull_request_opens_on_a_click_with_the_users_title_description_and_base(world):
     world.project(policy={"open_pulls": "click"})
     world.github.git(SLUG, "branch", "old", "main")

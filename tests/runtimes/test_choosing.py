@@ -75,6 +75,7 @@ def test_a_model_that_cannot_work_blocks_before_any_model_is_paid(world):
     assert world.model.requests == []
 
 
+@pytest.mark.slow
 def test_the_doctor_shows_each_runtime_and_fails_only_for_one_that_is_chosen(world):
     provide(world)
     world.project()

@@ -223,6 +223,21 @@ def test_tokens_at_an_unknown_price_are_capped_until_the_user_gives_a_price(worl
     assert 0.2 <= priced["cost_usd"] <= 0.1 * (len(world.model.requests) - before) + 1e-9 <= 0.41
 
 
+@pytest.mark.parametrize("model", [pytest.param("codex", marks=slow)])
+def test_a_day_of_unpriced_tokens_pauses_the_queue_until_its_cap_is_raised(world, model):
+    world.project()
+    world.model.tokens_per_reply = 1000
+    world.call("edit_settings", changes={"day_cap_tokens": 2000})
+    world.start(story(), model=model)
+    paused = wait_for(lambda: world.show(1)["pause_reason"])
+    assert paused.startswith("Today's cap of 2,000 tokens at an unknown price is spent.")
+    assert 2000 <= world.show(1)["unpriced_tokens"] <= 3000
+    assert world.call("status")["queue_paused_until"]
+
+    assert world.cli("settings", "--day-token-cap", 100_000).returncode == 0
+    assert wait_for(lambda: world.show(1)["proof"]) == "proven"
+
+
 @every_runtime
 def test_a_kill_leaves_no_process_and_the_run_goes_on(quiet_world, model):
     world, released = quiet_world, threading.Event()

@@ -6,6 +6,8 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
+import felix
+from felix.domain.errors import FelixError
 from felix.engine.commands.table import COMMANDS
 from felix.home.keys import access_key
 from felix.home.ownership import Ownership
@@ -48,6 +50,11 @@ def test_a_malformed_request_gets_a_message(post, command, body, message):
 
 def test_an_oversized_request_is_refused_before_it_is_read(post):
     assert post("add_ticket", None, Content_Length=str(10**10))[0] == 413
+
+
+def test_a_script_that_sends_too_much_is_told_the_limit(world):
+    with pytest.raises(FelixError, match="the limit is 8,388,608"):
+        felix.connect().call("add_ticket", title="Long", description="x" * 9_000_000)
 
 
 def test_the_address_the_key_and_the_database_are_for_their_owner_only(world):

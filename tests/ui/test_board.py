@@ -289,6 +289,7 @@ def test_the_setup_screen_offers_the_demo_which_needs_no_key(quiet_world, browse
     wait_for(lambda: not any(map(is_alive, children)))
 
 
+@pytest.mark.slow
 def test_felix_opens_the_browser_unlocked_with_a_link_that_works_once(quiet_world, browser):
     world, opened = quiet_world, quiet_world.root / "opened"
     os.environ["BROWSER"] = f"sh -c 'echo $0 > {opened}' %s"

@@ -3,7 +3,7 @@ import "./shared/theme.css";
 import "./shared/controls.css";
 import { announceNeeds } from "./inbox/needs";
 import { Phone } from "./phone/Phone";
-import { connect, subscribe } from "./state/board";
+import { connect, subscribe } from "./state/connection";
 import { keepPlace } from "./state/route";
 import { socketTransport } from "./state/socket-transport";
 

@@ -95,11 +95,10 @@ def edit_settings(engine: Engine, changes: Settings) -> dict[str, Any]:
 
         require_sign_in(engine.home)
     with engine.board.lock:
-        is_raised = (
-            "day_cap_usd" in changes.model_fields_set
-            and changes.day_cap_usd > engine.store.settings().day_cap_usd
-        )
+        before = engine.store.settings()
         engine.store.save_settings(changes)
+        after = engine.store.settings()
+        is_raised = after.day_cap_usd > before.day_cap_usd or after.day_cap_tokens > before.day_cap_tokens
         for ticket in engine.store.tickets.active() if is_raised else ():
             if ticket.paused_until:
                 end_pause(engine, ticket.id)

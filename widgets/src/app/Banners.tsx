@@ -1,7 +1,8 @@
 import { CirclePause, ShieldOff, Unplug } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { clock } from "../shared/format";
-import { cards, isAdmin, ping, revive, status } from "../state/board";
+import { cards, isAdmin, status } from "../state/board";
+import { ping, revive } from "../state/connection";
 import { open } from "../state/route";
 import { Locked } from "../state/transport";
 

@@ -2,7 +2,8 @@ import { KeyRound, LoaderCircle } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { Setup, setupPending } from "../settings/Setup";
 import { Nothing } from "../shared/Nothing";
-import { canRun, isAdmin, locked, status, subscribe } from "../state/board";
+import { canRun, isAdmin, locked, status } from "../state/board";
+import { subscribe } from "../state/connection";
 import { Unlock } from "./Unlock";
 
 /** What comes before the board: the key, the wait for its cards, and the first set-up. */

@@ -3,7 +3,9 @@ import { Dialog } from "../shared/Dialog";
 import { download } from "../shared/download";
 import { Problem } from "../shared/Field";
 import { useAction } from "../shared/hooks";
-import { call, currentProject, projects } from "../state/board";
+import { Select } from "../shared/Select";
+import { currentProject, projects } from "../state/board";
+import { call } from "../state/connection";
 import { open } from "../state/route";
 
 export async function saveReport(name: string, options: object): Promise<void> {
@@ -26,15 +28,11 @@ export function ReportDialog() {
         <div class="row even">
           <label class="field">
             <span>Project</span>
-            <select
+            <Select
               value={chosen.project}
-              onChange={(event) => setChosen({ ...chosen, project: event.currentTarget.value })}
-            >
-              <option value="">All projects</option>
-              {projects.value.map(({ name }) => (
-                <option key={name}>{name}</option>
-              ))}
-            </select>
+              options={[["", "All projects"], ...projects.value.map(({ name }) => name)]}
+              onChange={(project) => setChosen({ ...chosen, project })}
+            />
           </label>
           {(["since", "until"] as const).map((name) => (
             <label key={name} class="field">

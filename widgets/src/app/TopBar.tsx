@@ -18,6 +18,7 @@ import { Logo } from "../shared/Logo";
 import { cards, currentProject, isAdmin, isMember, me, projects, status } from "../state/board";
 import { openNotebook } from "../state/notebooks";
 import { go, open, route } from "../state/route";
+import { ProjectShown } from "./ProjectShown";
 
 const SLOTS = [1, 2, 3];
 const SCREENS = [
@@ -99,16 +100,7 @@ function ProjectPicker() {
   if (!all.length) return null;
   return (
     <div class="project-picker">
-      <select
-        aria-label="Project shown"
-        value={chosen?.name ?? ""}
-        onChange={(event) => go({ project: event.currentTarget.value || null })}
-      >
-        {all.length > 1 && <option value="">All projects</option>}
-        {all.map(({ name }) => (
-          <option key={name}>{name}</option>
-        ))}
-      </select>
+      <ProjectShown />
       {chosen && isAdmin.value && (
         <button
           type="button"

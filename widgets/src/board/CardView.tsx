@@ -1,15 +1,18 @@
 import { useComputed } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { Label, PriorityMark } from "../organising/Labels";
+import { Label } from "../organising/Labels";
+import { PriorityMark } from "../organising/Priority";
 import { NextStep } from "../review/NextStep";
 import { ReviewBadges } from "../review/ReviewBadges";
 import { Cost } from "../shared/Cost";
+import { numbers } from "../shared/format";
 import { WithCode } from "../shared/Markdown";
 import { currentProject, doing, isMember, projects } from "../state/board";
 import { sprungBack } from "../state/moves";
 import { open, overlay, watchSession } from "../state/route";
 import { cursor, isTicked, selectUpTo, toggle } from "../state/selection";
 import type { Card } from "../state/types";
+import { predecessors } from "../state/types";
 import { DevLink } from "../ticket/Worktree";
 import { Outcome, StateBadge } from "./Badges";
 import { RunControls } from "./RunControls";
@@ -41,7 +44,7 @@ export function CardView({ card, withProject }: { card: Card; withProject?: bool
     ops: "ops",
     entry: "entrant",
   }[card.purpose];
-  const before = [...new Set([...(card.follows ? [card.follows] : []), ...card.after])];
+  const before = predecessors(card);
   const reason = card.blocked_reason ?? card.pause_reason ?? card.notice;
   return (
     // biome-ignore lint/a11y/useKeyWithClickEvents: the title's button takes the keyboard
@@ -94,7 +97,7 @@ export function CardView({ card, withProject }: { card: Card; withProject?: bool
           <Outcome card={card} />
           <DevLink url={card.dev_url} />
           {before.length > 0 && card.column !== "done" && card.activity !== "waiting" && (
-            <span class="badge">After {before.map((id) => `#${id}`).join(", ")}</span>
+            <span class="badge">After {numbers(before)}</span>
           )}
           {card.column !== "done" && <ReviewBadges review={card.review} />}
         </div>

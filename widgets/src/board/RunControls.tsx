@@ -1,6 +1,7 @@
 import { Pause, Play, Square } from "lucide-preact";
-import { toast } from "../app/Toasts";
-import { call, isMember } from "../state/board";
+import { toastProblem } from "../app/Toasts";
+import { isMember } from "../state/board";
+import { call } from "../state/connection";
 import type { Card } from "../state/types";
 
 /** Pause, resume and stop, for a card that is In Progress or In Review. */
@@ -27,7 +28,7 @@ export function RunControls({ card, withLabels }: { card: Card; withLabels?: boo
           class={withLabels ? "" : "icon"}
           aria-label={label}
           title={label === "Stop" ? "Stop, and move to To Do" : label}
-          onClick={() => call(command, { id: card.id, ...args }).catch((error) => toast(error.message))}
+          onClick={() => call(command, { id: card.id, ...args }).catch(toastProblem)}
         >
           <Icon size={11} fill="currentColor" /> {withLabels && label}
         </button>

@@ -1,8 +1,10 @@
 import { Paperclip, X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
+import { bytesOf } from "../shared/base64";
 import { download } from "../shared/download";
 import { useFetched } from "../shared/useFetched";
-import { call, isMember } from "../state/board";
+import { isMember } from "../state/board";
+import { call } from "../state/connection";
 import { asBase64 } from "./files";
 import "./intake.css";
 
@@ -57,11 +59,7 @@ export function Stored({ id, name }: { id: number; name: string }) {
   const picture = useFetched<{ content: string }>("show_attachment", kind ? { id, name } : null).value;
   const save = async () => {
     const { content } = await call<{ content: string }>("show_attachment", { id, name });
-    download(
-      name,
-      Uint8Array.from(atob(content), (each) => each.charCodeAt(0)),
-      "application/octet-stream",
-    );
+    download(name, bytesOf(content), "application/octet-stream");
   };
   return (
     <button type="button" class="link" onClick={save}>

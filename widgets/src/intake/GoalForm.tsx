@@ -1,7 +1,9 @@
 import { ModelSelect } from "../settings/ModelSelect";
+import { Checkbox } from "../shared/Checkbox";
 import { Field, Problem } from "../shared/Field";
 import { useAction, useDraft } from "../shared/hooks";
-import { call, projects } from "../state/board";
+import { projects } from "../state/board";
+import { call } from "../state/connection";
 import { open } from "../state/route";
 
 export function GoalForm({ project, suggests }: { project: string; suggests: boolean }) {
@@ -36,14 +38,9 @@ export function GoalForm({ project, suggests }: { project: string; suggests: boo
         rows={6}
       />
       {!suggests && (
-        <label class="choice">
-          <input
-            type="checkbox"
-            checked={autopilot}
-            onChange={(event) => change({ autopilot: event.currentTarget.checked })}
-          />
+        <Checkbox checked={autopilot} onChange={(checked) => change({ autopilot: checked })}>
           Auto-pilot: accept the tickets and run them all, without asking me
-        </label>
+        </Checkbox>
       )}
       <Problem text={error} />
       <footer>

@@ -1,8 +1,9 @@
 import { useState } from "preact/hooks";
 import { Field, Problem } from "../shared/Field";
-import { counted } from "../shared/format";
+import { counted, numbers } from "../shared/format";
 import { useAction } from "../shared/hooks";
-import { call, projects } from "../state/board";
+import { projects } from "../state/board";
+import { call } from "../state/connection";
 import { open } from "../state/route";
 import { asBase64 } from "./files";
 import "./intake.css";
@@ -85,7 +86,7 @@ export function ImportForm({ project }: { project: string }) {
                   {title}
                   <p class="hint">{criteria.join(" · ") || "No criteria, so it gets a spec first"}</p>
                 </td>
-                <td>{after.length > 0 && `after ${after.map((other) => `#${other}`).join(", ")}`}</td>
+                <td>{after.length > 0 && `after ${numbers(after)}`}</td>
               </tr>
             ))}
           </tbody>

@@ -1,6 +1,7 @@
 import { Search } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { counted } from "../shared/format";
+import { Select } from "../shared/Select";
 import { allLabels, clearFilters, filteredCards, isFiltered, searchWanted } from "../state/filters";
 import { go, open, route } from "../state/route";
 import { PRIORITIES } from "../state/types";
@@ -85,18 +86,12 @@ interface FilterProps {
 function Filter({ name, label, any, options }: FilterProps) {
   const value = route.value[name];
   return (
-    <select
-      aria-label={label}
+    <Select
+      label={label}
       class={value ? "chosen" : ""}
       value={value}
-      onChange={(event) => go({ [name]: event.currentTarget.value })}
-    >
-      <option value="">{any}</option>
-      {options.map(([key, text]) => (
-        <option key={key} value={key}>
-          {text}
-        </option>
-      ))}
-    </select>
+      options={[["", any], ...options]}
+      onChange={(chosen) => go({ [name]: chosen })}
+    />
   );
 }

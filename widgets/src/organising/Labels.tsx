@@ -1,17 +1,16 @@
-import { ChevronDown, ChevronsUp, ChevronUp, X } from "lucide-preact";
+import { X } from "lucide-preact";
 import { useId } from "preact/hooks";
 import { toastProblem } from "../app/Toasts";
 import { Dialog } from "../shared/Dialog";
 import { counted } from "../shared/format";
 import { useDraft } from "../shared/hooks";
-import { call, cards, isMember } from "../state/board";
+import { cards, isMember } from "../state/board";
+import { call } from "../state/connection";
 import { allLabels } from "../state/filters";
-import { type Card, PRIORITIES, type Priority } from "../state/types";
+import type { Card } from "../state/types";
 import "./organising.css";
 
 const HUES = [265, 200, 160, 85, 40, 10, 325];
-const MARKS = { urgent: ChevronsUp, high: ChevronUp, low: ChevronDown };
-
 /** A label has the same colour wherever it shows. */
 const hueOf = (label: string) =>
   HUES[[...label].reduce((sum, each) => (sum * 31 + (each.codePointAt(0) ?? 0)) % 9973, 0) % HUES.length];
@@ -25,16 +24,6 @@ export function Label({ text, onRemove }: { text: string; onRemove?: () => void 
           <X size={11} />
         </button>
       )}
-    </span>
-  );
-}
-
-export function PriorityMark({ priority }: { priority: Priority }) {
-  if (priority === "normal") return null;
-  const Icon = MARKS[priority];
-  return (
-    <span class={`priority ${priority}`}>
-      <Icon size={13} /> {PRIORITIES[priority]}
     </span>
   );
 }
@@ -108,28 +97,5 @@ export function LabelsDialog({ ids }: { ids: number[] }) {
     <Dialog title={`Labels of ${name}`} label="Labels">
       <LabelEditor tickets={ids.flatMap((id) => cards.value.get(id) ?? [])} first />
     </Dialog>
-  );
-}
-
-export function PrioritySelect({
-  value,
-  onChange,
-}: {
-  value: Priority;
-  onChange: (priority: Priority) => void;
-}) {
-  return (
-    <select
-      aria-label="Priority"
-      value={value}
-      disabled={!isMember.value}
-      onChange={(event) => onChange(event.currentTarget.value as Priority)}
-    >
-      {Object.entries(PRIORITIES).map(([priority, text]) => (
-        <option key={priority} value={priority}>
-          {text} priority
-        </option>
-      ))}
-    </select>
   );
 }

@@ -2,12 +2,13 @@ import { Activity, Columns3, Inbox as InboxIcon, Plus, UserRound } from "lucide-
 import { Banners } from "../app/Banners";
 import { Entrance } from "../app/Entrance";
 import { Overlay } from "../app/Overlay";
+import { ProjectShown } from "../app/ProjectShown";
 import { Toasts } from "../app/Toasts";
 import { Inbox } from "../inbox/Inbox";
 import { needy } from "../inbox/needs";
 import { FirstProject } from "../projects/FirstProject";
 import { Logo } from "../shared/Logo";
-import { currentProject, isMember, projects } from "../state/board";
+import { isMember, projects } from "../state/board";
 import { go, open, overlay, route } from "../state/route";
 import { PhoneBoard } from "./PhoneBoard";
 import { PhoneRuns } from "./PhoneRuns";
@@ -55,18 +56,7 @@ function Header() {
       <span class="brand">
         <Logo /> Felix
       </span>
-      {projects.value.length > 1 && (
-        <select
-          aria-label="Project shown"
-          value={currentProject.value?.name ?? ""}
-          onChange={(event) => go({ project: event.currentTarget.value || null })}
-        >
-          <option value="">All projects</option>
-          {projects.value.map(({ name }) => (
-            <option key={name}>{name}</option>
-          ))}
-        </select>
-      )}
+      {projects.value.length > 1 && <ProjectShown />}
       <button type="button" class="icon last" aria-label="People" onClick={() => open({ name: "people" })}>
         <UserRound size={19} />
       </button>

@@ -1,11 +1,12 @@
 import { ArrowUp, GripVertical, Play, X } from "lucide-preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import Sortable from "sortablejs";
 import { StateBadge } from "../board/Badges";
 import { ModelSelect } from "../settings/ModelSelect";
 import { Problem } from "../shared/Field";
 import { useAction } from "../shared/hooks";
-import { call, currentProject, holdChanges, projects, visibleCards } from "../state/board";
+import { makeSortable } from "../shared/sortable";
+import { currentProject, projects, visibleCards } from "../state/board";
+import { call } from "../state/connection";
 import type { Card } from "../state/types";
 import { TicketPicker } from "./TicketPicker";
 
@@ -69,25 +70,10 @@ function Chain({ name, steps }: { name: string; steps: Card[] }) {
   move.current = (from, to) => arrange(ids.toSpliced(from, 1).toSpliced(to, 0, ...ids.slice(from, from + 1)));
   const list = useRef<HTMLOListElement>(null);
   useLayoutEffect(() => {
-    let release = () => {};
-    const sortable =
-      list.current &&
-      Sortable.create(list.current, {
-        handle: ".grip",
-        forceFallback: true,
-        animation: 120,
-        onStart() {
-          release = holdChanges();
-        },
-        onEnd({ item, from, oldIndex = 0, newIndex = 0 }) {
-          // Preact owns the list, so the row goes back where Preact left it.
-          item.remove();
-          from.insertBefore(item, from.children[oldIndex] ?? null);
-          release();
-          if (oldIndex !== newIndex) move.current(oldIndex, newIndex);
-        },
-      });
-    return () => sortable?.destroy();
+    if (!list.current) return;
+    return makeSortable(list.current, { handle: ".grip" }, ({ oldIndex = 0, newIndex = 0 }) => {
+      if (oldIndex !== newIndex) move.current(oldIndex, newIndex);
+    });
   }, []);
   return (
     <section class="chain" aria-label={`Chain ${name}`}>

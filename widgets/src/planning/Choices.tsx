@@ -1,5 +1,7 @@
 import { RaceChoice } from "../race/RaceChoice";
-import { ModelSelect, StageModels } from "../settings/ModelSelect";
+import { ModelSelect } from "../settings/ModelSelect";
+import { StageModels } from "../settings/StageModels";
+import { Checkbox } from "../shared/Checkbox";
 import { projects } from "../state/board";
 import type { Choices as Chosen } from "../state/planning-types";
 import "./planning.css";
@@ -35,14 +37,14 @@ export function Choices({ project, chosen, hasCriteria, canRace = true, onChange
     <div class="choices">
       <div class="row">
         {(Object.keys(GATES) as (keyof typeof GATES)[]).map((name) => (
-          <label key={name} class="choice" title={GATES[name][1]}>
-            <input
-              type="checkbox"
-              checked={chosen[name] ?? usual[name]}
-              onChange={(event) => onChange({ [name]: event.currentTarget.checked })}
-            />
+          <Checkbox
+            key={name}
+            title={GATES[name][1]}
+            checked={chosen[name] ?? usual[name]}
+            onChange={(checked) => onChange({ [name]: checked })}
+          >
             {GATES[name][0]}
-          </label>
+          </Checkbox>
         ))}
         <ModelSelect
           label="Model"

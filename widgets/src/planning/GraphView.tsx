@@ -1,18 +1,17 @@
 import dagre from "@dagrejs/dagre";
 import { Play, Workflow } from "lucide-preact";
 import { useMemo } from "preact/hooks";
-import { toast } from "../app/Toasts";
+import { toastProblem } from "../app/Toasts";
 import { Outcome, StateBadge } from "../board/Badges";
-import { call, cards, isMember, visibleCards } from "../state/board";
+import { cards, isMember, visibleCards } from "../state/board";
+import { call } from "../state/connection";
 import { open } from "../state/route";
-import { type Card, COLUMNS } from "../state/types";
+import { COLUMNS, predecessors } from "../state/types";
 import { Chains } from "./Chains";
 import "./planning.css";
 
 const [WIDTH, HEIGHT] = [220, 84];
 const MOST_NODES = 200;
-
-const predecessors = ({ after, follows }: Card) => [...new Set([...(follows ? [follows] : []), ...after])];
 
 function layOut(ids: number[], edges: [number, number][]) {
   const graph = new dagre.graphlib.Graph().setGraph({
@@ -49,10 +48,7 @@ export function GraphView() {
             </span>
           )}
           {idle.length > 0 && isMember.value && (
-            <button
-              type="button"
-              onClick={() => call("start_tickets", { ids: idle }).catch((error) => toast(error.message))}
-            >
+            <button type="button" onClick={() => call("start_tickets", { ids: idle }).catch(toastProblem)}>
               <Play size={13} /> Start all {idle.length}
             </button>
           )}

@@ -1,10 +1,10 @@
 import { useState } from "preact/hooks";
 import { Problem } from "../shared/Field";
 import { useAction } from "../shared/hooks";
-import { call } from "../state/board";
+import { call } from "../state/connection";
 import type { Ticket } from "../state/types";
+import { After } from "./After";
 import { Choices } from "./Choices";
-import { After } from "./TicketPicker";
 
 export function HowItRuns({ ticket }: { ticket: Ticket }) {
   const { id, project } = ticket;

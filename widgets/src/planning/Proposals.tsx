@@ -1,8 +1,10 @@
+import { Checkbox } from "../shared/Checkbox";
 import { Field, Problem } from "../shared/Field";
 import { counted, lines } from "../shared/format";
 import { useAction, useDraft } from "../shared/hooks";
 import { Markdown, WithCode } from "../shared/Markdown";
-import { call } from "../state/board";
+import { Select } from "../shared/Select";
+import { call } from "../state/connection";
 import type { Proposed, Version } from "../state/planning-types";
 import type { Kind, Ticket } from "../state/types";
 
@@ -72,17 +74,12 @@ function Proposal({ entry, place, among, onChange }: Props) {
   const others = Array.from({ length: among }, (_, index) => index + 1).filter((other) => other !== place);
   return (
     <fieldset class={`proposal ${isWanted ? "" : "unwanted"}`} aria-label={`Proposed ticket ${place}`}>
-      <label class="choice">
-        <input
-          type="checkbox"
-          checked={isWanted}
-          onChange={(event) => onChange({ isWanted: event.currentTarget.checked })}
-        />
+      <Checkbox checked={isWanted} onChange={(checked) => onChange({ isWanted: checked })}>
         <b>
           {place}. {title}
         </b>
         {after.length > 0 && <span class="badge">after {after.join(", ")}</span>}
-      </label>
+      </Checkbox>
       {description && <Markdown text={description} />}
       <ul>
         {lines(criteria).map((criterion) => (
@@ -109,30 +106,24 @@ function Proposal({ entry, place, among, onChange }: Props) {
             rows={3}
           />
           <div class="row wrapping">
-            <select
-              aria-label="Kind"
+            <Select
+              label="Kind"
               value={kind}
-              onChange={(event) => onChange({ kind: event.currentTarget.value as Kind })}
-            >
-              {["change", "refactor", "chore"].map((each) => (
-                <option key={each}>{each}</option>
-              ))}
-            </select>
+              options={["change", "refactor", "chore"]}
+              onChange={(kind: Kind) => onChange({ kind })}
+            />
             {others.map((other) => (
-              <label key={other} class="choice">
-                <input
-                  type="checkbox"
-                  checked={after.includes(other)}
-                  onChange={(event) =>
-                    onChange({
-                      after: event.currentTarget.checked
-                        ? [...after, other]
-                        : after.filter((each) => each !== other),
-                    })
-                  }
-                />
+              <Checkbox
+                key={other}
+                checked={after.includes(other)}
+                onChange={(checked) =>
+                  onChange({
+                    after: checked ? [...after, other] : after.filter((each) => each !== other),
+                  })
+                }
+              >
                 after {other}
-              </label>
+              </Checkbox>
             ))}
           </div>
         </div>

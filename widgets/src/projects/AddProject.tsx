@@ -1,7 +1,8 @@
 import { Dialog } from "../shared/Dialog";
 import { Field, Problem } from "../shared/Field";
 import { useAction, useDraft } from "../shared/hooks";
-import { call, cloning } from "../state/board";
+import { cloning } from "../state/board";
+import { call } from "../state/connection";
 import { go, open } from "../state/route";
 import type { Project } from "../state/types";
 

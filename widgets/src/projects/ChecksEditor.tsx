@@ -1,4 +1,5 @@
 import { Plus, Trash2 } from "lucide-preact";
+import { Select } from "../shared/Select";
 import type { Check } from "../state/types";
 
 const BLANK: Check = { command: "", role: "tests", dir: ".", paths: [], timeout: 1800 };
@@ -35,14 +36,12 @@ function CheckRow({ check, onChange, onRemove }: RowProps) {
   return (
     <div class="check-row">
       <div class="row">
-        <select
-          aria-label="Role"
+        <Select
+          label="Role"
           value={check.role}
-          onChange={(event) => onChange({ role: event.currentTarget.value as Check["role"] })}
-        >
-          <option value="tests">Tests</option>
-          <option value="lint">Lint</option>
-        </select>
+          options={Object.entries({ tests: "Tests", lint: "Lint" })}
+          onChange={(role: Check["role"]) => onChange({ role })}
+        />
         <input
           aria-label="Command"
           class="mono"

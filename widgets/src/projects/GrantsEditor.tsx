@@ -1,3 +1,4 @@
+import { Checkbox } from "../shared/Checkbox";
 import { Field } from "../shared/Field";
 import { lines } from "../shared/format";
 import type { Grants } from "../state/types";
@@ -42,14 +43,13 @@ export function GrantsEditor({ grants, onChange }: { grants: Grants; onChange: (
         ))}
       </div>
       {SWITCHES.map(({ name, label }) => (
-        <label key={name} class="choice">
-          <input
-            type="checkbox"
-            checked={grants[name]}
-            onChange={(event) => onChange({ ...grants, [name]: event.currentTarget.checked })}
-          />
+        <Checkbox
+          key={name}
+          checked={grants[name]}
+          onChange={(checked) => onChange({ ...grants, [name]: checked })}
+        >
           {label}
-        </label>
+        </Checkbox>
       ))}
     </details>
   );

@@ -1,4 +1,7 @@
-import { ModelSelect, StageModels } from "../settings/ModelSelect";
+import { ModelSelect } from "../settings/ModelSelect";
+import { StageModels } from "../settings/StageModels";
+import { Checkbox } from "../shared/Checkbox";
+import { Select } from "../shared/Select";
 import type { Policy } from "../state/review-types";
 
 const OPENING: Record<Policy["open_pulls"], string> = {
@@ -32,29 +35,21 @@ export function PolicyEditor({ policy, onGitHub, onChange }: Props) {
       {onGitHub && (
         <label class="row">
           Pull requests
-          <select
+          <Select
             value={policy.open_pulls}
-            onChange={(event) =>
-              onChange({ ...policy, open_pulls: event.currentTarget.value as Policy["open_pulls"] })
-            }
-          >
-            {Object.entries(OPENING).map(([value, name]) => (
-              <option key={value} value={value}>
-                {name}
-              </option>
-            ))}
-          </select>
+            options={Object.entries(OPENING)}
+            onChange={(open_pulls: Policy["open_pulls"]) => onChange({ ...policy, open_pulls })}
+          />
         </label>
       )}
       {Object.entries(switches).map(([name, label]) => (
-        <label key={name} class="choice">
-          <input
-            type="checkbox"
-            checked={Boolean(policy[name as keyof Policy])}
-            onChange={(event) => onChange({ ...policy, [name]: event.currentTarget.checked })}
-          />
+        <Checkbox
+          key={name}
+          checked={Boolean(policy[name as keyof Policy])}
+          onChange={(checked) => onChange({ ...policy, [name]: checked })}
+        >
           {label}
-        </label>
+        </Checkbox>
       ))}
       <label class="choice">
         New work waits at

@@ -1,7 +1,7 @@
 import { Problem } from "../shared/Field";
 import { useAction } from "../shared/hooks";
 import { useFetched } from "../shared/useFetched";
-import { call } from "../state/board";
+import { call } from "../state/connection";
 import { open } from "../state/route";
 
 type Command = { name: string; is_stage: boolean; mode: string; description: string };

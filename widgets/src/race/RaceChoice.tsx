@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { ModelSelect } from "../settings/ModelSelect";
+import { Checkbox } from "../shared/Checkbox";
 import type { Choices } from "../state/planning-types";
 import "./race.css";
 
@@ -34,14 +35,9 @@ export function RaceChoice({
           />
         ))}
       </div>
-      <label class="choice">
-        <input
-          type="checkbox"
-          checked={chosen.takes_cheapest}
-          onChange={(event) => onChange({ takes_cheapest: event.currentTarget.checked })}
-        />
+      <Checkbox checked={chosen.takes_cheapest} onChange={(checked) => onChange({ takes_cheapest: checked })}>
         Take the cheapest that passes review, without asking
-      </label>
+      </Checkbox>
       <p class="hint">
         {models.length === 1
           ? "Choose a second model, or there is no race."

@@ -1,17 +1,17 @@
 import { ChevronDown, ChevronRight, Plus } from "lucide-preact";
 import { Fragment } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import { TONES } from "../sessions/Output";
 import { Composer } from "../shared/Composer";
 import { Problem } from "../shared/Field";
 import { hasDraft } from "../shared/hooks";
 import { useFetched } from "../shared/useFetched";
-import { call } from "../state/board";
+import { call } from "../state/connection";
 import type { ChangedFile, Diff, DiffLine } from "../state/review-types";
 import { type Thread, ThreadView } from "./ThreadView";
 
 const FOLDED_FROM_LINES = 1500;
 const STATUSES: Record<string, string> = { A: "new", D: "deleted" };
-const TONES: Record<string, string> = { "+": "plus", "-": "minus", "@": "place" };
 
 export interface Subject {
   id: number;

@@ -3,7 +3,8 @@ import { useState } from "preact/hooks";
 import { Dialog } from "../shared/Dialog";
 import { Problem } from "../shared/Field";
 import { useAction } from "../shared/hooks";
-import { call } from "../state/board";
+import { Select } from "../shared/Select";
+import { call } from "../state/connection";
 import { open } from "../state/route";
 import { useTicket } from "../ticket/useTicket";
 
@@ -58,18 +59,13 @@ export function MergeDialog({ id }: { id: number }) {
           )}
           <Problem text={ticket.unmergeable ?? error} />
           <footer>
-            <select
+            <Select
               class="apart"
-              aria-label="Method"
+              label="Method"
               value={method}
-              onChange={(event) => setMethod(event.currentTarget.value)}
-            >
-              {Object.entries(ticket.pr_url ? ON_GITHUB : BY_GIT).map(([value, name]) => (
-                <option key={value} value={value}>
-                  {name}
-                </option>
-              ))}
-            </select>
+              options={Object.entries(ticket.pr_url ? ON_GITHUB : BY_GIT)}
+              onChange={setMethod}
+            />
             {(review.behind || review.head !== review.proven) && (
               <button type="button" onClick={() => run(() => act("move_ticket", { column: "in_progress" }))}>
                 Update and prove again

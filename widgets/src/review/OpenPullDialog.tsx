@@ -1,8 +1,11 @@
+import { Checkbox } from "../shared/Checkbox";
 import { Dialog } from "../shared/Dialog";
 import { Field, Problem } from "../shared/Field";
 import { useAction, useDraft } from "../shared/hooks";
+import { Select } from "../shared/Select";
 import { useFetched } from "../shared/useFetched";
-import { call, cards } from "../state/board";
+import { cards } from "../state/board";
+import { call } from "../state/connection";
 import { open } from "../state/route";
 
 interface Proposal {
@@ -49,24 +52,16 @@ function PullForm({ id, proposal: { branches, ...proposed } }: { id: number; pro
       <div class="row">
         <label class="row">
           Into
-          <select
-            aria-label="Base branch"
+          <Select
+            label="Base branch"
             value={draft.base}
-            onChange={(event) => change({ base: event.currentTarget.value })}
-          >
-            {branches.map((name) => (
-              <option key={name}>{name}</option>
-            ))}
-          </select>
-        </label>
-        <label class="choice">
-          <input
-            type="checkbox"
-            checked={draft.draft}
-            onChange={(event) => change({ draft: event.currentTarget.checked })}
+            options={branches}
+            onChange={(base) => change({ base })}
           />
-          As a draft
         </label>
+        <Checkbox checked={draft.draft} onChange={(checked) => change({ draft: checked })}>
+          As a draft
+        </Checkbox>
       </div>
       {draft.base !== base && (
         <p class="hint">Felix first merges {draft.base} in, and proves the change again.</p>

@@ -11,7 +11,7 @@ import {
   MessageSquareWarning,
   ThumbsUp,
 } from "lucide-preact";
-import { counted } from "../shared/format";
+import { counted, numbers } from "../shared/format";
 import type { Review } from "../state/review-types";
 
 type Badge = [Icon: LucideIcon, tone: string, text: string, detail?: string];
@@ -46,11 +46,7 @@ export function ReviewBadges({ review }: { review: Review | null }) {
       "Felix does not act on its drafts",
     ],
     conflicts.length > 0 && [GitCompareArrows, "bad", `Conflicts with ${review.base}`, conflicts.join(", ")],
-    others.length > 0 && [
-      GitCompareArrows,
-      "warn",
-      `Conflicts with ${others.map((id) => `#${id}`).join(", ")}`,
-    ],
+    others.length > 0 && [GitCompareArrows, "warn", `Conflicts with ${numbers(others)}`],
     review.head !== review.proven && [
       GitCommitHorizontal,
       "warn",

@@ -1,12 +1,13 @@
 import { useState } from "preact/hooks";
-import { toast } from "../app/Toasts";
+import { toastProblem } from "../app/Toasts";
 import { Clipped } from "../sessions/Output";
 import { Composer } from "../shared/Composer";
 import { clock } from "../shared/format";
 import { hasDraft } from "../shared/hooks";
 import { Markdown } from "../shared/Markdown";
 import { SafeLink } from "../shared/SafeLink";
-import { call, isMember } from "../state/board";
+import { isMember } from "../state/board";
+import { call } from "../state/connection";
 import type { Comment } from "../state/review-types";
 
 export type Thread = [Comment, ...Comment[]];
@@ -63,9 +64,7 @@ function CommentView({ id, comment }: { id: number; comment: Comment }) {
         type="button"
         class="link"
         onClick={() =>
-          call("decide_comment", { id, comment: comment.id, decision, body }).catch((error) =>
-            toast(error.message),
-          )
+          call("decide_comment", { id, comment: comment.id, decision, body }).catch(toastProblem)
         }
       >
         {label}

@@ -1,5 +1,5 @@
 import { Composer } from "../shared/Composer";
-import { call } from "../state/board";
+import { call } from "../state/connection";
 import type { Ticket } from "../state/types";
 
 export function WorkOnIt({ ticket }: { ticket: Ticket }) {

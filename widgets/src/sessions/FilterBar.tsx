@@ -1,4 +1,5 @@
 import { clock, counted, stageName } from "../shared/format";
+import { Select } from "../shared/Select";
 import { type EventFilter, KINDS, narrows } from "./filter";
 
 interface Props {
@@ -21,28 +22,18 @@ export function FilterBar({ filter, stages, matches, onChange, onClear }: Props)
         value={search ?? ""}
         onInput={(event) => onChange({ search: event.currentTarget.value })}
       />
-      <select
-        aria-label="Kind of event"
+      <Select
+        label="Kind of event"
         value={Object.keys(KINDS).find((name) => KINDS[name] === kinds) ?? ""}
-        onChange={(event) => onChange({ kinds: KINDS[event.currentTarget.value] })}
-      >
-        <option value="">All kinds</option>
-        {Object.keys(KINDS).map((name) => (
-          <option key={name}>{name}</option>
-        ))}
-      </select>
-      <select
-        aria-label="Stage"
+        options={[["", "All kinds"], ...Object.keys(KINDS)]}
+        onChange={(name) => onChange({ kinds: KINDS[name] })}
+      />
+      <Select
+        label="Stage"
         value={stage ?? ""}
-        onChange={(event) => onChange({ stage: event.currentTarget.value || undefined })}
-      >
-        <option value="">All stages</option>
-        {stages.map((name) => (
-          <option key={name} value={name}>
-            {stageName(name)}
-          </option>
-        ))}
-      </select>
+        options={[["", "All stages"], ...stages.map((name) => [name, stageName(name)] as const)]}
+        onChange={(name) => onChange({ stage: name || undefined })}
+      />
       {narrows(filter) && (
         <>
           <span class="hint" role="status">

@@ -4,6 +4,7 @@ import { useState } from "preact/hooks";
 
 const CHARACTERS = 8000;
 const PATCH_LINES = 30;
+export const TONES: Record<string, string> = { "+": "plus", "-": "minus", "@": "place" };
 
 /** Long text starts folded, so that one huge message cannot stall the page. */
 export function Clipped({ text, draw }: { text: string; draw: (part: string) => ComponentChildren }) {
@@ -36,11 +37,11 @@ export function Terminal({ text }: { text: string }) {
 export function Patch({ patch }: { patch: string }) {
   const [isWhole, setWhole] = useState(false);
   const lines = patch.split("\n");
-  const tones: Record<string, string> = { "+": "plus", "-": "minus", "@": "place" };
+
   return (
     <div class="patch">
       {(isWhole ? lines : lines.slice(0, PATCH_LINES)).map((line) => (
-        <pre class={tones[line[0] ?? ""]}>{line}</pre>
+        <pre class={TONES[line[0] ?? ""]}>{line}</pre>
       ))}
       {!isWhole && lines.length > PATCH_LINES && (
         <button type="button" class="link" onClick={() => setWhole(true)}>

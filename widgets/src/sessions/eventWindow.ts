@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
-import { toast } from "../app/Toasts";
-import { call, lastEventIds } from "../state/board";
+import { toastProblem } from "../app/Toasts";
+import { lastEventIds } from "../state/board";
+import { call } from "../state/connection";
 import type { RunEvent } from "../state/types";
 import type { EventFilter } from "./filter";
 
@@ -100,7 +101,7 @@ export class EventWindow {
     call<RunEvent[]>("events", { ticket_id: this.ticket, limit: PAGE, only: this.only, ...from });
 
   private inTurn(step: () => Promise<void>): Promise<void> {
-    this.turn = this.turn.then(step).catch((error) => toast(error.message));
+    this.turn = this.turn.then(step).catch(toastProblem);
     return this.turn;
   }
 }

@@ -1,6 +1,7 @@
 import { Problem } from "../shared/Field";
 import { useAction } from "../shared/hooks";
-import { call, status } from "../state/board";
+import { status } from "../state/board";
+import { call } from "../state/connection";
 
 export function CliLogin() {
   const { busy, error, run } = useAction();

@@ -3,7 +3,8 @@ import { useId, useState } from "preact/hooks";
 import { Problem } from "../shared/Field";
 import { useAction } from "../shared/hooks";
 import { useFetched } from "../shared/useFetched";
-import { call, status } from "../state/board";
+import { status } from "../state/board";
+import { call } from "../state/connection";
 import type { Service, Status } from "../state/types";
 
 const SERVICES = {

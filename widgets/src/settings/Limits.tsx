@@ -5,6 +5,7 @@ const LIMITS = {
   ticket_cap_usd: "Dollars a ticket",
   day_cap_usd: "Dollars a day",
   ticket_cap_tokens: "Unpriced tokens a ticket",
+  day_cap_tokens: "Unpriced tokens a day",
   least_context_tokens: "Least local context",
   command_seconds: "Seconds a command",
   silence_seconds: "Seconds of silence",

@@ -1,10 +1,9 @@
 import { signal } from "@preact/signals";
 import { useEffect, useState } from "preact/hooks";
-import { stageName } from "../shared/format";
-import { call, isMember, status } from "../state/board";
+import { isMember, status } from "../state/board";
+import { call } from "../state/connection";
 import type { Status } from "../state/types";
 
-const STAGES = ["explore", "spec", "plan", "write-tests", "implement", "review", "revise", "learn"];
 const ANOTHER = "Another model…";
 const focus = (input: HTMLInputElement | null) => input?.focus();
 
@@ -70,36 +69,5 @@ export function ModelSelect({ label, none, value, onChange }: Props) {
       ))}
       <option>{ANOTHER}</option>
     </select>
-  );
-}
-
-export function StageModels({
-  chosen,
-  onChange,
-}: {
-  chosen: Record<string, string>;
-  onChange: (chosen: Record<string, string>) => void;
-}) {
-  const set = (stage: string, model: string | null) =>
-    onChange(
-      Object.fromEntries(Object.entries({ ...chosen, [stage]: model ?? "" }).filter(([, name]) => name)),
-    );
-  return (
-    <details open={Object.keys(chosen).length > 0 || undefined}>
-      <summary>A model for each stage</summary>
-      <div class="stage-models">
-        {STAGES.map((stage) => (
-          <div key={stage} class="field hint">
-            {stageName(stage)}
-            <ModelSelect
-              label={`Model for ${stage}`}
-              none="The same"
-              value={chosen[stage]}
-              onChange={(model) => set(stage, model)}
-            />
-          </div>
-        ))}
-      </div>
-    </details>
   );
 }

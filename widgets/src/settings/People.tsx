@@ -3,8 +3,10 @@ import { useState } from "preact/hooks";
 import { Dialog } from "../shared/Dialog";
 import { Problem } from "../shared/Field";
 import { useAction, useDraft } from "../shared/hooks";
+import { Select } from "../shared/Select";
 import { useFetched } from "../shared/useFetched";
-import { call, isAdmin, me } from "../state/board";
+import { isAdmin, me } from "../state/board";
+import { call } from "../state/connection";
 import { rememberKey } from "../state/key";
 import { open } from "../state/route";
 import type { Me, Role } from "../state/types";
@@ -60,7 +62,8 @@ function Team() {
           {people.map(({ name, role }) => (
             <li key={name} class="row">
               <b>{name}</b>
-              <RoleSelect
+              <Select
+                options={Object.keys(ROLES)}
                 label={`Role of ${name}`}
                 value={role}
                 onChange={(role) => runInTurn(() => act("set_role", { name, role }))}
@@ -87,7 +90,12 @@ function Team() {
             value={draft.name}
             onInput={(event) => change({ name: event.currentTarget.value })}
           />
-          <RoleSelect label="Role" value={draft.role} onChange={(role) => change({ role })} />
+          <Select
+            options={Object.keys(ROLES)}
+            label="Role"
+            value={draft.role}
+            onChange={(role: Role) => change({ role })}
+          />
           <button type="submit" class="primary" disabled={busy || !draft.name.trim()}>
             Make a link
           </button>
@@ -108,27 +116,5 @@ function Team() {
         </label>
       )}
     </>
-  );
-}
-
-function RoleSelect({
-  label,
-  value,
-  onChange,
-}: {
-  label: string;
-  value: Role;
-  onChange: (role: Role) => void;
-}) {
-  return (
-    <select
-      aria-label={label}
-      value={value}
-      onChange={(event) => onChange(event.currentTarget.value as Role)}
-    >
-      {Object.keys(ROLES).map((role) => (
-        <option key={role}>{role}</option>
-      ))}
-    </select>
   );
 }

@@ -1,12 +1,15 @@
+import { Checkbox } from "../shared/Checkbox";
 import { Dialog } from "../shared/Dialog";
 import { Problem } from "../shared/Field";
 import { useAction } from "../shared/hooks";
-import { call, status } from "../state/board";
+import { status } from "../state/board";
+import { call } from "../state/connection";
 import { CliLogin } from "./CliLogin";
 import { KeyField } from "./KeyField";
 import { Limits } from "./Limits";
-import { ModelSelect, StageModels } from "./ModelSelect";
+import { ModelSelect } from "./ModelSelect";
 import { Runtimes } from "./Runtimes";
+import { StageModels } from "./StageModels";
 
 export function Settings() {
   const current = status.value;
@@ -53,14 +56,12 @@ export function Settings() {
               "On. The agent's commands, setup, checks and hooks cannot see your home directory or your keys."}
           </p>
           {current.sandbox_problem && (
-            <label class="choice">
-              <input
-                type="checkbox"
-                checked={allow_unsandboxed}
-                onChange={(event) => change({ allow_unsandboxed: event.currentTarget.checked })}
-              />
+            <Checkbox
+              checked={allow_unsandboxed}
+              onChange={(checked) => change({ allow_unsandboxed: checked })}
+            >
               Run commands without a sandbox. They can then read and change anything that I can.
-            </label>
+            </Checkbox>
           )}
         </div>
         <Problem text={error} />

@@ -35,3 +35,5 @@ export const lines = (text: string) =>
 
 export const counted = (number: number, noun: string) =>
   `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
+
+export const numbers = (ids: number[]) => ids.map((id) => `#${id}`).join(", ");

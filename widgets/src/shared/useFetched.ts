@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import { call } from "../state/board";
+import { call } from "../state/connection";
 import { Unanswered } from "../state/transport";
 
 /** A command's result, fetched again when its arguments or `version` change. The old one shows meanwhile. */

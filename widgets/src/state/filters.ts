@@ -1,5 +1,6 @@
 import { computed, effect, signal } from "@preact/signals";
-import { call, cards, currentProject, snapshots } from "./board";
+import { cards, currentProject, snapshots } from "./board";
+import { call } from "./connection";
 import { go, route } from "./route";
 import type { Card } from "./types";
 

@@ -1,7 +1,8 @@
 import { computed, signal } from "@preact/signals";
 import { toast } from "../app/Toasts";
 import { counted } from "../shared/format";
-import { call, cards } from "./board";
+import { cards } from "./board";
+import { call } from "./connection";
 import { filteredCards } from "./filters";
 import { type Card, COLUMNS, type ColumnId } from "./types";
 

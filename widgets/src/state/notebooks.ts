@@ -1,5 +1,5 @@
 import { toast } from "../app/Toasts";
-import { call } from "./board";
+import { call } from "./connection";
 import { accessKey } from "./key";
 
 export async function openNotebook(name: "run" | "history", query: object): Promise<void> {

@@ -1,6 +1,6 @@
 import { batch, signal } from "@preact/signals";
 
-const VIEWS = ["board", "inbox", "pipeline", "graph", "sessions", "lessons"] as const;
+export const VIEWS = ["board", "inbox", "pipeline", "graph", "sessions", "lessons"] as const;
 const TEXTS = ["search", "label", "priority", "kind", "shelf"] as const;
 const STORED_AS = "felix-overlay";
 

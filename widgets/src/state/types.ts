@@ -151,6 +151,7 @@ export interface Status {
     ticket_cap_tokens: number;
     least_context_tokens: number;
     day_cap_usd: number;
+    day_cap_tokens: number;
     command_seconds: number;
     silence_seconds: number;
     allow_unsandboxed: boolean;
@@ -196,3 +197,7 @@ export type Change =
   | { type: "cloning"; project: string; phase: string; percent: number }
   | { type: "trial"; project: string; command: string }
   | { type: "events"; ticket_id: number; last_id: number; doing: string | null; is_step: boolean };
+
+export const predecessors = ({ after, follows }: Card) => [
+  ...new Set([...(follows ? [follows] : []), ...after]),
+];

@@ -1,7 +1,8 @@
 import { Undo2 } from "lucide-preact";
 import { Problem } from "../shared/Field";
 import { useAction, useDraft } from "../shared/hooks";
-import { call, isMember, me } from "../state/board";
+import { isMember, me } from "../state/board";
+import { call } from "../state/connection";
 import type { Card } from "../state/types";
 import "./terminal.css";
 

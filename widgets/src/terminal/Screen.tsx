@@ -1,7 +1,7 @@
 import type { Terminal } from "@xterm/xterm";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { Problem } from "../shared/Field";
-import { call } from "../state/board";
+import { call } from "../state/connection";
 
 const THEME = {
   background: "#14161a",

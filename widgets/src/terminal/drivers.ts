@@ -1,6 +1,8 @@
 import type { Terminal } from "@xterm/xterm";
 import { toastProblem } from "../app/Toasts";
-import { call, lastEventIds } from "../state/board";
+import { bytesOf } from "../shared/base64";
+import { lastEventIds } from "../state/board";
+import { call } from "../state/connection";
 import type { RunEvent } from "../state/types";
 
 const KINDS = ["stage", "command", "output", "exit", "check", "verdict"];
@@ -78,10 +80,7 @@ export async function attachShell(id: number, terminal: Terminal, ended: AbortSi
     }).catch(() => new Promise<undefined>((resolve) => setTimeout(resolve, RETRY_MS)));
     if (read === undefined) continue;
     if (!read || ended.aborted) return;
-    await written(
-      terminal,
-      Uint8Array.from(atob(read.output), (each) => each.charCodeAt(0)),
-    );
+    await written(terminal, bytesOf(read.output));
     if (read.has_ended) return;
     if (after === null) {
       // Only now, or the terminal would answer questions that are replayed from before a reload.

@@ -1,7 +1,7 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Problem } from "../shared/Field";
 import { useAction, useDraft } from "../shared/hooks";
-import { call } from "../state/board";
+import { call } from "../state/connection";
 import { useTyping } from "../state/selection";
 import type { Ticket } from "../state/types";
 import { TicketFields, type TicketText, toArguments } from "./TicketFields";

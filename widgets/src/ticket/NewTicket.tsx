@@ -4,13 +4,16 @@ import { Attachments, attach } from "../intake/Attachments";
 import { asBase64, takingFiles } from "../intake/files";
 import { GoalForm } from "../intake/GoalForm";
 import { ImportForm } from "../intake/ImportForm";
-import { LabelInput, PrioritySelect } from "../organising/Labels";
+import { LabelInput } from "../organising/Labels";
+import { PrioritySelect } from "../organising/Priority";
+import { After } from "../planning/After";
 import { Choices, UNCHOSEN } from "../planning/Choices";
-import { After } from "../planning/TicketPicker";
 import { Dialog } from "../shared/Dialog";
 import { Problem } from "../shared/Field";
 import { useAction, useDraft } from "../shared/hooks";
-import { call, currentProject, projects } from "../state/board";
+import { Select } from "../shared/Select";
+import { currentProject, projects } from "../state/board";
+import { call } from "../state/connection";
 import { clearFilters } from "../state/filters";
 import { go, open, route } from "../state/route";
 import { cursor } from "../state/selection";
@@ -54,15 +57,12 @@ export function NewTicket({ column }: Props) {
           </button>
         ))}
         {projects.value.length > 1 && (
-          <select
-            aria-label="Project"
+          <Select
+            label="Project"
             value={project}
-            onChange={(event) => change({ project: event.currentTarget.value })}
-          >
-            {projects.value.map(({ name }) => (
-              <option key={name}>{name}</option>
-            ))}
-          </select>
+            options={projects.value.map(({ name }) => name)}
+            onChange={(project) => change({ project })}
+          />
         )}
       </nav>
       {way === "Ticket" && <TicketForm column={column} project={project} />}

@@ -4,7 +4,7 @@ import { archive, remove } from "../organising/changes";
 import { NextStep } from "../review/NextStep";
 import { Problem } from "../shared/Field";
 import { useAction } from "../shared/hooks";
-import { call } from "../state/board";
+import { call } from "../state/connection";
 import { moveAll } from "../state/moves";
 import { COLUMNS, type ColumnId, type Ticket } from "../state/types";
 

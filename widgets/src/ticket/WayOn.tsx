@@ -2,7 +2,8 @@ import { OctagonAlert } from "lucide-preact";
 import { Problem } from "../shared/Field";
 import { useAction, useDraft } from "../shared/hooks";
 import { WithCode } from "../shared/Markdown";
-import { call, isAdmin, isMember } from "../state/board";
+import { isAdmin, isMember } from "../state/board";
+import { call } from "../state/connection";
 import { open } from "../state/route";
 import type { Ticket } from "../state/types";
 

@@ -2,7 +2,9 @@ import { Code, ExternalLink, Play, Square, SquareTerminal } from "lucide-preact"
 import { useState } from "preact/hooks";
 import { Problem } from "../shared/Field";
 import { useAction } from "../shared/hooks";
-import { call, isMember } from "../state/board";
+import { Select } from "../shared/Select";
+import { isMember } from "../state/board";
+import { call } from "../state/connection";
 import { open } from "../state/route";
 import type { Ticket } from "../state/types";
 
@@ -72,18 +74,15 @@ function EditorLink({ path }: { path: string }) {
       <a class="button" href={`${EDITORS[editor]}${path.split("/").map(encodeURIComponent).join("/")}`}>
         <Code size={14} /> Open in {editor}
       </a>
-      <select
-        aria-label="Editor"
+      <Select
+        label="Editor"
         value={editor}
-        onChange={({ currentTarget: { value } }) => {
-          localStorage.setItem(STORED_AS, value);
-          setEditor(value);
+        options={Object.keys(EDITORS)}
+        onChange={(chosen) => {
+          localStorage.setItem(STORED_AS, chosen);
+          setEditor(chosen);
         }}
-      >
-        {Object.keys(EDITORS).map((name) => (
-          <option key={name}>{name}</option>
-        ))}
-      </select>
+      />
     </span>
   );
 }
