@@ -87,14 +87,14 @@ def as_svg(chart: Spec) -> str:
 
 
 def as_altair(chart: Spec) -> Any:
-    """For marimo, which reports a click only on Altair's charts."""
+    """For marimo, which reports a click only on Altair's charts. `from_dict` takes 50 ms for each."""
     import altair
 
-    return (
-        altair.LayerChart.from_dict(chart, validate=False)
-        if "layer" in chart
-        else altair.Chart.from_dict(chart, validate=False)
-    )
+    if "params" in chart:
+        chart = chart | {"params": [altair.TopLevelSelectionParameter(**each) for each in chart["params"]]}
+    if "layer" in chart:
+        return altair.LayerChart(**chart | {"layer": list(map(as_altair, chart["layer"]))})
+    return altair.Chart(**chart | {"encoding": altair.FacetedEncoding(**chart["encoding"])})
 
 
 def _bars(question: Question, marks: pl.DataFrame, pick: Spec, width: Width) -> Spec:

@@ -14,7 +14,10 @@ from pydantic_core import from_json, to_json
 from felix.domain.errors import FelixError
 from felix.store.migrate import migrate
 
-SETTINGS: dict[str, Any] = {"autoinstall_known_extensions": False}
+SETTINGS: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "allocator_background_threads": True,  # An idle board otherwise keeps what its last queries freed.
+}
 Row = dict[str, Any]
 
 
