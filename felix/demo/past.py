@@ -112,6 +112,8 @@ class _Story:
                 update={"purpose": Purpose.ENTRY, "shelf": "race", **own_fields}
             )
         self.now = max(each.now for each in entrants)
+        self.ticket.cost_usd += sum(each.ticket.cost_usd for each in entrants)
+        self.ticket.unpriced_tokens += sum(each.ticket.unpriced_tokens for each in entrants)
 
     def _cycles(self, stage: str, own: str, odds: float) -> bool:
         self.ticket.cycle, is_green = 0, False
@@ -205,8 +207,9 @@ class _Story:
             cost, self.model, **{f"{name}_tokens": int(number * size) for name, number in tokens.items()}
         )
         self._log(EventKind.COST, str(usage), seconds=self.now - began, **asdict(usage))
-        self.ticket.cost_usd = self.run.cost_usd = round(self.run.cost_usd + (cost or 0), 6)
-        self.ticket.unpriced_tokens += usage.unpriced_tokens
+        for payer in (self.ticket, self.run):
+            payer.cost_usd = round(payer.cost_usd + (cost or 0), 6)
+            payer.unpriced_tokens += usage.unpriced_tokens
 
     def _check(self, code: str, tests: dict[str, str]) -> None:
         ok = "failed" not in tests.values()

@@ -58,7 +58,7 @@ class Pushed(BaseModel):
     proven: Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
 
 
-class RunRecord(BaseModel):
+class CiRecord(BaseModel):
     """One job's part of a run. The jobs of one run share its `started_at`."""
 
     format: Literal["felix-run"]

@@ -90,11 +90,14 @@ def as_altair(chart: Spec) -> Any:
     """For marimo, which reports a click only on Altair's charts. `from_dict` takes 50 ms for each."""
     import altair
 
+    parts = dict(chart)
     if "params" in chart:
-        chart = chart | {"params": [altair.TopLevelSelectionParameter(**each) for each in chart["params"]]}
+        parts["params"] = [altair.TopLevelSelectionParameter(**each) for each in chart["params"]]
     if "layer" in chart:
-        return altair.LayerChart(**chart | {"layer": list(map(as_altair, chart["layer"]))})
-    return altair.Chart(**chart | {"encoding": altair.FacetedEncoding(**chart["encoding"])})
+        parts["layer"] = list(map(as_altair, chart["layer"]))
+        return altair.LayerChart(**parts)
+    parts["encoding"] = altair.FacetedEncoding(**chart["encoding"])
+    return altair.Chart(**parts)
 
 
 def _bars(question: Question, marks: pl.DataFrame, pick: Spec, width: Width) -> Spec:

@@ -13,7 +13,7 @@ from felix.domain.events import EventFilter
 from felix.domain.limits import LARGEST_RECORD_BYTES
 from felix.domain.projects import Project
 from felix.domain.review import PullState, Review
-from felix.domain.run_records import PastEvent, RunRecord
+from felix.domain.run_records import CiRecord, PastEvent
 from felix.domain.runs import Run, RunStatus
 from felix.domain.tickets import Ticket
 from felix.proof.evidence import Evidence
@@ -25,13 +25,13 @@ if TYPE_CHECKING:
 STATUSES = {Column.DEV_COMPLETE: RunStatus.PUBLISHED, Column.BLOCKED: RunStatus.BLOCKED}
 
 
-def write_record(engine: "Engine", ticket: Ticket) -> RunRecord:
+def write_record(engine: "Engine", ticket: Ticket) -> CiRecord:
     slug = engine.store.projects.get(ticket.project).github
     if not (ticket.issue and slug and ticket.run_id):
         raise FelixError(f"Ticket {ticket.id} has no run that began from a GitHub issue.")
     engine.journal.flush()
     run = engine.store.runs.get(ticket.run_id)
-    return RunRecord.model_validate(
+    return CiRecord.model_validate(
         {
             "format": "felix-run",
             "version": 1,
@@ -48,7 +48,7 @@ def write_record(engine: "Engine", ticket: Ticket) -> RunRecord:
     )
 
 
-def read_record(engine: "Engine", compressed: bytes) -> RunRecord:
+def read_record(engine: "Engine", compressed: bytes) -> CiRecord:
     try:
         text = zlib.decompressobj().decompress(compressed, LARGEST_RECORD_BYTES + 1)
         if len(text) > LARGEST_RECORD_BYTES:
@@ -64,7 +64,7 @@ def read_record(engine: "Engine", compressed: bytes) -> RunRecord:
         case _:
             raise FelixError("It is JSON, but not a run record. `felix ticket run --issue N` writes one.")
     try:
-        record = RunRecord.model_validate(engine.redact.within(data))
+        record = CiRecord.model_validate(engine.redact.within(data))
         record.evidence = record.evidence and Evidence.model_validate(record.evidence).model_dump(mode="json")
     except ValidationError as error:
         first = error.errors()[0]
@@ -74,7 +74,7 @@ def read_record(engine: "Engine", compressed: bytes) -> RunRecord:
     return record
 
 
-def add_record(engine: "Engine", project: Project, record: RunRecord) -> tuple[Ticket, int]:
+def add_record(engine: "Engine", project: Project, record: CiRecord) -> tuple[Ticket, int]:
     """The ticket, and how many events were new. Jobs' records may come in any order, and more than once."""
     store, source = engine.store, f"ci:{record.issue}:{record.started_at}"
     engine.journal.flush()
@@ -96,7 +96,7 @@ def add_record(engine: "Engine", project: Project, record: RunRecord) -> tuple[T
     return ticket, added
 
 
-def _take_state(ticket: Ticket, run: Run, record: RunRecord) -> None:
+def _take_state(ticket: Ticket, run: Run, record: CiRecord) -> None:
     was_merged, column = ticket.is_merged, ticket.column
     for name, value in record.ticket:
         setattr(ticket, name, value)

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import Base64Bytes, BaseModel
 
 from felix.domain.errors import FelixError
-from felix.domain.run_records import RunRecord
+from felix.domain.run_records import CiRecord
 from felix.domain.tickets import Ticket, TicketId
 from felix.engine.engine import Engine
 
@@ -59,7 +59,7 @@ def tell_of_block(engine: Engine, id: TicketId) -> None:
     issues.tell_of_block(engine, ticket)
 
 
-def export_run(engine: Engine, id: TicketId) -> RunRecord:
+def export_run(engine: Engine, id: TicketId) -> CiRecord:
     """The record of an issue's ticket, as `import_run` takes it."""
     from felix.engine.ci.records import write_record
 
