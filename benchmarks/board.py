@@ -82,18 +82,22 @@ def move_time(world, page):
 
 
 @contextmanager
-def five_updates_a_second(world):
+def five_times_a_second(act):
     ended = threading.Event()
 
     def update():
         while not ended.wait(0.2):
-            world.call("edit_ticket", id=2, title=f"Edited at {time.time()}")
+            act()
 
     updater = threading.Thread(target=update)
     updater.start()
     yield
     ended.set()
     updater.join()
+
+
+def renaming(world):
+    return lambda: world.call("edit_ticket", id=2, title=f"Edited at {time.time()}")
 
 
 def phone_link(link):
@@ -126,7 +130,7 @@ def moves_and_loads(context):
         with crowd(world, context, board.link):
             load(page, board.link)
             yield within("A move, 5,000 tickets", move_time(world, page), 0.06)
-            with five_updates_a_second(world):
+            with five_times_a_second(renaming(world)):
                 yield within("The same, during five updates a second", move_time(world, page), 0.09)
             yield from loads(page, board.link, bare_url)
         page.close()

@@ -1,26 +1,21 @@
-"""Felix beside antfarm, the quickest other agent board that we know of, with no agent running on either.
-
-FELIX_BENCHMARK_ANTFARM is a shell command that serves it. It listens on every interface, so run this
-group in a network namespace of its own.
-"""
+"""Felix beside the other agent boards of peers.py, with no agent running on any."""
 
 import itertools
-import os
 import random
-import signal
-import subprocess
-import tempfile
 import time
-from contextlib import contextmanager, suppress
 
-import requests
-
-from benchmarks.board import heap, load, move_time, phone_link
+from benchmarks.board import five_times_a_second, heap, load, move_time, phone_link, renaming
 from benchmarks.common import SEED, WORDS, Row, median, scratch_world
+from benchmarks.peers import PEERS, serving
 from tests.support.browser import chromium
-from tests.support.world import free_port, wait_for
 
-COMMAND = os.environ.get("FELIX_BENCHMARK_ANTFARM")
+# Each with its scale, its unit and its target.
+WORKS = {
+    "A move shows": (1000, "ms", 10),
+    "A move shows during five updates a second": (1000, "ms", 10),
+    "Page load, `/mobile`": (1000, "ms", 3),
+    "JS heap, `/mobile`": (1, "MB", 2),
+}
 MARK = "THEMARKEDCARD"
 WATCH = f"""() => {{ window.seen = new Promise((resolve) => {{
   const observer = new MutationObserver((changes) => {{
@@ -33,92 +28,58 @@ WATCH = f"""() => {{ window.seen = new Promise((resolve) => {{
 }}) }}"""
 
 
-@contextmanager
-def antfarm():
-    port = free_port()
-    with tempfile.TemporaryDirectory() as home:
-        env = {"HOME": home, "PATH": f"{home}:/usr/bin:/bin", "ANTFARM_PORT": str(port)}
-        subprocess.run("ln -s /bin/true claude; ln -s /bin/true npx", shell=True, cwd=home, check=True)
-        with subprocess.Popen(
-            COMMAND, shell=True, env=env, stdout=subprocess.DEVNULL, start_new_session=True
-        ) as server:
+def theirs(context, kind, size):
+    with serving(kind) as peer:
+        chance = random.Random(SEED)
 
-            def answers():
-                with suppress(requests.ConnectionError):
-                    return requests.get(f"http://127.0.0.1:{port}/api/boards").ok
+        def prose(*span):
+            return " ".join(chance.choices(WORDS, k=chance.randint(*span)))
 
-            try:
-                wait_for(answers)
-                yield f"http://127.0.0.1:{port}"
-            finally:
-                os.killpg(server.pid, signal.SIGTERM)
-
-
-def theirs(context, size):
-    with antfarm() as url:
-
-        def api(method, path, **body):
-            return requests.request(method, f"{url}/api{path}", json=body or None).json()
-
-        board = (api("GET", "/boards") or [api("POST", "/boards", name="board")])[0]
-        columns = [each["id"] for each in api("GET", f"/boards/{board['id']}")["columns"]]
-        card, chance = api("POST", "/cards", column_id=columns[0], title=MARK), random.Random(SEED)
-        for _ in range(size - 1):
-            title, text = (
-                " ".join(chance.choices(WORDS, k=chance.randint(*span))) for span in ((3, 9), (20, 200))
-            )
-            api(
-                "POST",
-                "/cards",
-                column_id=chance.choice(columns[:2] + columns[-2:]),
-                title=title,
-                description=text,
-            )
-        page, targets = context.new_page(), itertools.cycle(columns[1::-1])
+        card = peer.add(peer.columns[0], MARK)
+        others = [peer.add(chance.choice(peer.columns), prose(3, 9), prose(20, 200)) for _ in range(size - 1)]
+        page, targets = context.new_page(), itertools.cycle(peer.columns[1::-1])
         page.add_init_script(f"({WATCH})()")
 
         def loading():
             page.goto("about:blank")
             began = time.time()
-            page.goto(url, wait_until="commit")
+            page.goto(peer.page, wait_until="commit")
             return page.evaluate("window.seen") - began
 
         def moving():
             time.sleep(1.5)
             page.evaluate(WATCH)
             began = time.time()
-            api("PATCH", f"/cards/{card['id']}", column_id=next(targets))
+            peer.move(card, next(targets))
             return page.evaluate("window.seen") - began
 
-        figures = median(loading), median(moving), heap(page)
+        loads, moves, megabytes = median(loading), median(moving), heap(page)
+        with five_times_a_second(lambda: peer.rename(others[0], f"Edited at {time.time()}")):
+            busy_moves = median(moving, 3)
         page.close()
-        return figures
+        return moves, busy_moves, loads, megabytes
 
 
 def ours(context, size):
     with scratch_world(size) as world:
         link, page = world.board().link, context.new_page()
         time.sleep(3)  # It loads the pipeline after it starts.
-        loading, megabytes = median(lambda: load(page, phone_link(link))), heap(page)
+        loads, megabytes = median(lambda: load(page, phone_link(link))), heap(page)
         load(page, link)
-        figures = loading, move_time(world, page), megabytes
+        moves = move_time(world, page)
+        with five_times_a_second(renaming(world)):
+            busy_moves = move_time(world, page)
         page.close()
-        return figures
+        return moves, busy_moves, loads, megabytes
 
 
 def measure():
     with chromium() as context:
-        for size in (100, 5000) if COMMAND else ():
-            works = (
-                ("Page load, `/mobile`", 1000, "ms", 3),
-                ("A move shows", 1000, "ms", 10),
-                ("JS heap, `/mobile`", 1, "MB", 2),
-            )
-            for (work, scale, unit, target), peer, own in zip(
-                works, theirs(context, size), ours(context, size), strict=True
-            ):
-                if size == 5000 or work == "A move shows":
-                    measured = (
-                        f"{own * scale:,.0f} {unit}; antfarm {peer * scale:,.0f} {unit} ({peer / own:.1f}×)"
-                    )
-                    yield Row(f"{work}, {size:,} tickets", measured, f"{target}×", target * own / peer)
+        for size in (100, 5000) if PEERS else ():
+            figures = zip(ours(context, size), *(theirs(context, kind, size) for kind in PEERS), strict=True)
+            for work, (own, *others) in list(zip(WORKS, figures, strict=True))[: 1 if size == 100 else None]:
+                scale, unit, target = WORKS[work]
+                named = (f"{kind.name} {each * scale:,.0f}" for kind, each in zip(PEERS, others, strict=True))
+                ratio = min(others) / own
+                measured = f"{own * scale:,.0f} {unit}; {', '.join(named)} ({ratio:.1f}×)"
+                yield Row(f"{work}, {size:,} tickets", measured, f"{target}×", target / ratio)

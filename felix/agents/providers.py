@@ -49,4 +49,4 @@ def said_by(answer: requests.Response) -> str:
     match answer.json() if "json" in answer.headers.get("content-type", "") else None:
         case {"error": {"message": str(message)}} | {"error": str(message)}:
             return message
-    return answer.text[:500]
+    return answer.reason if "html" in answer.headers.get("content-type", "") else answer.text[:500]

@@ -7,13 +7,13 @@ import threading
 import time
 import uuid
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
-from felix.demo.script import Block, Failure, Reply, Script, Wait, report
+from felix.demo.script import Block, Failure, Reply, Script, Wait
 
 KEY = "scripted-key-for-the-scripted-model"
 ERROR_TYPES = {
@@ -36,13 +36,13 @@ class Request:
 
 
 class ScriptedModel:
-    """`scripts` is keyed by ticket title. A ticket or a turn that it lacks gets an error, or `unscripted`."""
+    """`scripts` is keyed by ticket title. What it lacks is left to `improvise`, or is an error."""
 
     def __init__(
         self,
         *,
         seconds_per_reply: float = 0,
-        unscripted: str | None = None,
+        improvise: Callable[[Request], Reply] | None = None,
         handler: "type[Handler] | None" = None,
     ) -> None:
         self.handler = handler or Handler
@@ -51,7 +51,7 @@ class ScriptedModel:
         self.requests: list[Request] = []
         self.seconds_per_reply = seconds_per_reply
         self.tokens_per_reply: int | None = None  # In place of a count from the request's size.
-        self._unscripted = unscripted
+        self._improvise = improvise
         self.finished_turns: Counter[tuple[str, str]] = Counter()
         self._closed = threading.Event()
         self._server = ThreadingHTTPServer(
@@ -82,8 +82,8 @@ class ScriptedModel:
             elif replies == request.replies_so_far and isinstance(item, Failure) and item.times:
                 item.times -= 1
                 return item
-        if self._unscripted:
-            return [report(self._unscripted, blocked=self._unscripted)]
+        if self._improvise:
+            return self._improvise(request)
         return Failure(400, f"The script has run out: {request.title!r}, {request.stage}, turn {number + 1}")
 
     def delivered(self, request: Request, reply: Reply) -> None:

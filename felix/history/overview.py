@@ -14,7 +14,7 @@ def totals(scope: Scope) -> dict[str, Any]:
             SELECT count() AS runs, count() FILTER (outcome = 'merged') AS merged, sum(cost_usd) AS spent,
                    median(cost_usd) FILTER ({WHOLE}) AS median_merged,
                    sum(unpriced_tokens)::BIGINT AS unpriced_tokens,
-                   if(sum(unpriced_tokens) = 0, spent / nullif(merged, 0), NULL) AS all_in,
+                   spent / nullif(merged, 0) AS all_in,
                    median(epoch(published_at) - epoch(started_at)) AS seconds_to_publish
             FROM chosen""",
         **scope.parameters,

@@ -49,7 +49,7 @@ def test_an_issue_becomes_a_pull_request_from_a_bare_checkout_and_its_record_joi
     assert world.show(1)["evidence"] == ticket["evidence"] and "test_add" in world.call(
         "make_report", ticket=1
     )
-    assert world.connection.engine.store.events.cost_since(0) == 0
+    assert world.connection.engine.store.events.spent_since(0) == (0, 0)
     with pytest.raises(FelixError, match="record of a run in CI"):
         world.call("move_ticket", id=1, column="in_progress")
 

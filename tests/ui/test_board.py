@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+import felix
 from felix.demo.model import KEY
 from felix.demo.script import Wait, edit, read, say, shell, think
 from felix.domain.events import EventKind
@@ -282,6 +283,15 @@ def test_the_setup_screen_offers_the_demo_which_needs_no_key(quiet_world, browse
     expect(demo.get_by_text("Demo: scripted model")).to_be_visible()
     expect(demo.locator(".dev_complete .card")).to_have_count(3, timeout=120_000)
     expect(demo.locator(".blocked .card")).to_contain_text("contradict")
+
+    key = demo.evaluate("localStorage.getItem('felix-access-key')")
+    sample = felix.connect(demo.url.partition("/#")[0], key)
+    sample.call("add_comment", id=1, body="Name the separator.")
+    sample.call("move_ticket", id=1, column="in_review")
+    sample.call("choose_for_ticket", id=5, changes={"spec": True, "plan": True, "autopilot": True})
+    sample.call("start_ticket", id=5)
+    wait_for(lambda: len(sample.call("list_comments", id=1)) == 2)
+    expect(demo.locator(".dev_complete .card")).to_have_count(4, timeout=120_000)
     assert quiet_world.model.requests == []
 
     children = descendants(board)

@@ -45,6 +45,10 @@ def test_the_keys_find_move_sort_and_undo(quiet_world, browser):
     tab.press("z")
     tab.sees_order("backlog", [2, 3, 1])
 
+    tab.press("e")
+    has_cursor(tab, 3)
+    tab.press("z")
+
     # Several at once.
     has_cursor(tab, 1)
     tab.press("x", "k", "x", "b")
@@ -213,6 +217,7 @@ def test_a_spec_is_asked_for_announced_and_approved_by_key_and_every_screen_pass
         tab.button(name).click()
         tab.sees(text)
         tab.audit(name.split()[0].lower())
+        assert tab.page.locator(".dialog-body").evaluate("body => body.scrollWidth <= body.clientWidth")
         tab.button("Close").click()
     assert tab.errors == []
 
@@ -294,3 +299,9 @@ def test_a_limit_is_saved_once_it_is_whole_and_no_setting_is_dropped_while_anoth
         tab.page.keyboard.press("Enter")
     wanted = {"day_cap_usd": 25, "ticket_cap_usd": 2.5, "command_seconds": 77}
     wait_for(lambda: wanted.items() <= world.call("status")["settings"].items())
+
+    tab.fill("Dollars a day", "-3")
+    tab.page.keyboard.press("Tab")
+    tab.sees("Dollars a day stays at 25. It should be greater than 0.")
+    expect(tab.page.get_by_label("Dollars a day")).to_have_value("25")
+    tab.photograph("refused-limit")

@@ -109,6 +109,11 @@ def test_history_is_locked_filtered_and_leads_to_its_runs_and_a_report_opens_off
     assert frames
     assert "synthetic" not in str(frames)
 
+    page.locator('[data-chart="race-wins"] canvas').click(position={"x": 190, "y": 12})
+    expect(page.locator(".felix-drawer")).to_contain_text("Who wins races")
+    expect(page.locator(".felix-drawer tbody tr").first).to_contain_text("its race")
+    tab.photograph("history-races")
+
     page.get_by_label("Model").select_option(label="synthetic-small ")
     expect(page.locator(".tiles dd").first).not_to_have_text("120")
     chart = page.locator('[data-chart="cost-by-model"] canvas')

@@ -53,7 +53,11 @@ class Question:
         picked = " AND ".join(f"{key} = ${key}" for key in self.keys)
         return sql(
             f"""WITH {scope.tables}, found AS ({self.rows})
-                FROM runs WHERE run_id IN (SELECT run_id FROM found WHERE {picked})
+                SELECT runs.* REPLACE (
+                    CASE won WHEN true THEN 'won its race' WHEN false THEN 'lost its race' ELSE outcome END
+                    AS outcome)
+                FROM runs LEFT JOIN (SELECT run_id, won FROM races) USING (run_id)
+                WHERE run_id IN (SELECT run_id FROM found WHERE {picked})
                 ORDER BY cost_usd DESC, run_id""",
             **scope.parameters,
             **{key: mark[key] for key in self.keys},

@@ -44,7 +44,7 @@ export function Column({ id, cards }: { id: ColumnId; cards: Card[] }) {
       </header>
       <CardList
         cards={cards}
-        whenEmpty={isFiltered.value ? "No match" : WHEN_EMPTY[id]}
+        whenEmpty={isFiltered.value ? "No match" : isMember.value ? WHEN_EMPTY[id] : "None"}
         column={id}
         list={list}
       />

@@ -8,7 +8,7 @@ import { Inbox } from "../inbox/Inbox";
 import { needy } from "../inbox/needs";
 import { FirstProject } from "../projects/FirstProject";
 import { Logo } from "../shared/Logo";
-import { isMember, projects } from "../state/board";
+import { isMember, projects, status } from "../state/board";
 import { go, open, overlay, route } from "../state/route";
 import { PhoneBoard } from "./PhoneBoard";
 import { PhoneRuns } from "./PhoneRuns";
@@ -54,7 +54,7 @@ function Header() {
   return (
     <header class="top-bar">
       <span class="brand">
-        <Logo /> Felix
+        <Logo /> {status.value?.settings.demo ? "Demo" : "Felix"}
       </span>
       {projects.value.length > 1 && <ProjectShown />}
       <button type="button" class="icon last" aria-label="People" onClick={() => open({ name: "people" })}>

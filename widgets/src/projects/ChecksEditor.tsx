@@ -62,7 +62,7 @@ function CheckRow({ check, onChange, onRemove }: RowProps) {
             onInput={(event) => onChange({ dir: event.currentTarget.value })}
           />
         </label>
-        <label class="wide">
+        <label class="paths">
           For paths
           <input
             class="mono"

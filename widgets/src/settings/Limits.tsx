@@ -1,3 +1,6 @@
+import { Problem } from "../shared/Field";
+import { useAction } from "../shared/hooks";
+import { call } from "../state/connection";
 import type { Status } from "../state/types";
 import "./settings.css";
 
@@ -11,18 +14,21 @@ const LIMITS = {
   silence_seconds: "Seconds of silence",
 } as const;
 
-export function Limits({
-  settings,
-  onChange,
-}: {
-  settings: Status["settings"];
-  onChange: (changes: object) => void;
-}) {
+export function Limits({ settings }: { settings: Status["settings"] }) {
+  const { error, runInTurn } = useAction();
   // Not at each key: on the way to 25, a cap of 2 would stop runs.
-  const save = (name: string, input: HTMLInputElement) => {
-    if (input.value === input.defaultValue) return;
-    input.defaultValue = input.value;
-    onChange({ [name]: Number(input.value) });
+  const save = (name: string, label: string, input: HTMLInputElement) => {
+    const [kept, typed] = [input.defaultValue, input.value];
+    if (typed === kept) return;
+    input.defaultValue = typed;
+    runInTurn(() =>
+      call("edit_settings", { changes: { [name]: Number(typed) } }).catch((refusal) => {
+        input.value = input.defaultValue = kept;
+        throw new Error(
+          `${label} stays at ${kept}. ${refusal.message.replace(`changes.${name}: Input`, "It")}`,
+        );
+      }),
+    );
   };
   return (
     <fieldset class="field">
@@ -36,12 +42,13 @@ export function Limits({
               min={0}
               step="any"
               defaultValue={settings[name as keyof typeof LIMITS]}
-              onBlur={(event) => save(name, event.currentTarget)}
-              onKeyDown={(event) => event.key === "Enter" && save(name, event.currentTarget)}
+              onBlur={(event) => save(name, label, event.currentTarget)}
+              onKeyDown={(event) => event.key === "Enter" && save(name, label, event.currentTarget)}
             />
           </label>
         ))}
       </div>
+      <Problem text={error} />
     </fieldset>
   );
 }

@@ -46,7 +46,7 @@ export function Settings() {
           </div>
         </div>
         <StageModels chosen={stage_models} onChange={(models) => change({ stage_models: models })} />
-        <Limits settings={current.settings} onChange={change} />
+        <Limits settings={current.settings} />
         <KeyField service="notify" />
         <Problem text={current.notify_problem} />
         <div class="field">

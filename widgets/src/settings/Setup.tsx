@@ -1,5 +1,6 @@
 import { signal } from "@preact/signals";
 import { useLayoutEffect, useState } from "preact/hooks";
+import { isOnThisMachine } from "../shared/address";
 import { Problem } from "../shared/Field";
 import { useAction } from "../shared/hooks";
 import { Logo } from "../shared/Logo";
@@ -38,8 +39,8 @@ export function Setup() {
         <button type="button" class="primary" disabled={!canRun.value} onClick={leave}>
           Continue
         </button>
-        <p class="hint">Keys stay on this machine, in a file that only you can read.</p>
-        <DemoOffer />
+        <p class="hint">Keys stay on the board's machine, in a file that only its account can read.</p>
+        {isOnThisMachine && <DemoOffer />}
       </div>
     </main>
   );

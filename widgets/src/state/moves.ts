@@ -4,6 +4,7 @@ import { counted } from "../shared/format";
 import { cards } from "./board";
 import { call } from "./connection";
 import { filteredCards } from "./filters";
+import { cursor } from "./selection";
 import { type Card, COLUMNS, type ColumnId } from "./types";
 
 /** A drop is drawn at once, until Felix confirms or refuses it. */
@@ -29,7 +30,10 @@ const named = (tickets: { id: number }[]) =>
 export async function undo(id?: number): Promise<void> {
   try {
     hoped.value = null;
-    toast(`Put ${named(await call<Card[]>("undo", { id }))} back.`, "done");
+    const restored = await call<Card[]>("undo", { id });
+    // Or the next key would act on whichever card had taken its place.
+    if (cursor.peek() && restored[0]) cursor.value = restored[0].id;
+    toast(`Put ${named(restored)} back.`, "done");
   } catch (error) {
     toast((error as Error).message);
   }

@@ -1,5 +1,6 @@
 import { Code, ExternalLink, Play, Square, SquareTerminal } from "lucide-preact";
 import { useState } from "preact/hooks";
+import { isOnThisMachine } from "../shared/address";
 import { Problem } from "../shared/Field";
 import { useAction } from "../shared/hooks";
 import { Select } from "../shared/Select";
@@ -16,8 +17,6 @@ const EDITORS: Record<string, string> = {
   IntelliJ: "idea://open?file=",
   PyCharm: "pycharm://open?file=",
 };
-/** A path or a port of the board's machine means nothing to a browser elsewhere. */
-export const isOnThisMachine = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
 
 export function Worktree({ ticket }: { ticket: Ticket }) {
   const { id, worktree, dev_url: url } = ticket;
