@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from felix.engine.engine import Engine
 
 PATIENCE_SECONDS = 60
-READING = ("show_", "list_", "count_", "query_", "events", "status")  # Safe to ask the next owner again.
+# How the names of commands begin that are safe to ask of the next owner again.
+READING = ("show_", "list_", "count_", "query_", "search_", "summarise_", "export_", "events", "status")
 TAKEOVER_POLL_SECONDS = 0.25
 
 

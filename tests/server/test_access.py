@@ -7,6 +7,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 import felix
+from felix.client.connection import READING
 from felix.domain.errors import FelixError
 from felix.engine.commands.table import COMMANDS
 from felix.home.keys import access_key
@@ -50,6 +51,12 @@ def test_a_malformed_request_gets_a_message(post, command, body, message):
 
 def test_an_oversized_request_is_refused_before_it_is_read(post):
     assert post("add_ticket", None, Content_Length=str(10**10))[0] == 413
+
+
+def test_whatever_a_viewer_may_ask_is_asked_again_of_the_next_owner():
+    viewers = {name for name, command in COMMANDS.items() if command.role == "viewer"}
+    # The feed begins again by itself, and only a running board writes a report.
+    assert {name for name in viewers if not name.startswith(READING)} == {"snapshot", "watch", "make_report"}
 
 
 def test_a_script_that_sends_too_much_is_told_the_limit(world):

@@ -109,7 +109,7 @@ def test_history_is_locked_filtered_and_leads_to_its_runs_and_a_report_opens_off
     assert frames
     assert "synthetic" not in str(frames)
 
-    page.locator('[data-chart="race-wins"] canvas').click(position={"x": 190, "y": 12})
+    page.locator('[data-chart="race-wins"] canvas').click(position={"x": 170, "y": 17})
     expect(page.locator(".felix-drawer")).to_contain_text("Who wins races")
     expect(page.locator(".felix-drawer tbody tr").first).to_contain_text("its race")
     tab.photograph("history-races")

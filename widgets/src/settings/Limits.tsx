@@ -33,6 +33,7 @@ export function Limits({ settings }: { settings: Status["settings"] }) {
   return (
     <fieldset class="field">
       <legend>Limits</legend>
+      <Problem text={error} />
       <div class="limits">
         {Object.entries(LIMITS).map(([name, label]) => (
           <label key={name} class="field hint">
@@ -48,7 +49,6 @@ export function Limits({ settings }: { settings: Status["settings"] }) {
           </label>
         ))}
       </div>
-      <Problem text={error} />
     </fieldset>
   );
 }
