@@ -16,8 +16,10 @@ WORKS = {
     "Page load, `/mobile`": (1000, "ms", 3),
     "JS heap, `/mobile`": (1, "MB", 2),
 }
+PATIENCE_SECONDS = 15  # A peer that has shown nothing by then is counted as if it just had.
 MARK = "THEMARKEDCARD"
 WATCH = f"""() => {{ window.seen = new Promise((resolve) => {{
+  setTimeout(() => resolve(Date.now() / 1000), {PATIENCE_SECONDS * 1000});
   const observer = new MutationObserver((changes) => {{
     const added = changes.flatMap((each) => [...each.addedNodes]);
     if (!added.some((node) => node.textContent?.includes("{MARK}"))) return;
@@ -55,7 +57,7 @@ def theirs(context, kind, size):
 
         loads, moves, megabytes = median(loading), median(moving), heap(page)
         with five_times_a_second(lambda: peer.rename(others[0], f"Edited at {time.time()}")):
-            busy_moves = median(moving, 3)
+            busy_moves = median(moving, 3) if size > 100 else None
         page.close()
         return moves, busy_moves, loads, megabytes
 

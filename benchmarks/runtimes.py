@@ -10,7 +10,7 @@ from tests.support.runtimes import AIDER, provide
 from tests.support.stories import story
 
 AIDERS_IMPORTS = [AIDER.resolve().with_name("python"), "-c", "import aider.main, litellm"]
-OFFLINE = {"LITELLM_LOCAL_MODEL_COST_MAP": "True"}
+OFFLINE = {"PATH": "/usr/bin:/bin", "LITELLM_LOCAL_MODEL_COST_MAP": "True"}
 
 
 def own_time(world, **choices):

@@ -14,6 +14,8 @@ from felix.domain.text import without_colour
 if TYPE_CHECKING:
     from felix.client.connection import Connection
 
+Json = dict[str, Any]
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 _ESCAPES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -54,9 +56,6 @@ def fields(**values: object) -> str:
         for name, value in shown.items()
     )
     return "\n".join(lines)
-
-
-Json = dict[str, Any]
 
 
 def clock(seconds: float) -> str:

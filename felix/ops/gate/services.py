@@ -19,6 +19,7 @@ SYSTEMD_PAIRS = {
     "enable": ("disable", "{} is-enabled"),
     "disable": ("enable", "! {} is-enabled"),
 }
+STOPS_THE_MACHINE = word_list("reboot poweroff halt kexec isolate rescue emergency suspend hibernate")
 VITAL_UNITS = re.compile(
     r"(sshd?|dbus|systemd-.*|networking|NetworkManager|tailscaled)(\.\w+)?|.*\.target|.*[*?\[].*"
 )
@@ -36,9 +37,7 @@ def _systemctl(call: Call) -> Risk:
     verb, *units = operands or [""]
     if re.fullmatch(SYSTEMD_READS, verb):
         return Risk(needs_host=True)
-    if verb in word_list("reboot poweroff halt kexec isolate rescue emergency suspend hibernate") or any(
-        map(VITAL_UNITS.fullmatch, units)
-    ):
+    if verb in STOPS_THE_MACHINE or any(map(VITAL_UNITS.fullmatch, units)):
         return lasting(Tier.HIGH, "could stop the machine, or cut you off from it")
     if verb in ("daemon-reload", "reset-failed", "reload"):
         return Risk(Tier.LOW, does=("reloads",))
