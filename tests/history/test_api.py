@@ -95,8 +95,12 @@ def test_the_cache_follows_a_restore_and_is_rebuilt_when_damaged(past):
     past.call("restore", path=backup)
     with closing((store := Store(past.home.database)).database):
         add_synthetic_past(store, 9, seed=2)
-    # A run's cost comes through the cache, and these do not. An entrant of a race is a run but no ticket.
-    stored = pl.concat(each.select("run_id", "cost_usd") for each in (history.tickets(), history.races()))
+    # A run's cost comes through the cache, and these do not. A ticket also pays for its entrants' runs.
+    stored = history.sql(
+        """SELECT run_id,
+               cost_usd - (SELECT coalesce(sum(cost_usd), 0) FROM races WHERE ticket_id = t.ticket_id)
+           FROM tickets t UNION ALL SELECT run_id, cost_usd FROM races"""
+    )
     assert dict(history.runs().select("run_id", "cost_usd").rows()) == pytest.approx(dict(stored.rows()))
     assert len(stored) == 129
     past.home.file("history-cache.duckdb").write_text("Not a database. " * 999)
