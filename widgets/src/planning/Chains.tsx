@@ -65,7 +65,7 @@ export function Chains() {
 function Chain({ name, steps }: { name: string; steps: Card[] }) {
   const { error, run, runInTurn } = useAction();
   const ids = steps.map(({ id }) => id);
-  const arrange = (tickets: number[]) => run(() => call("set_chain", { name, tickets }));
+  const arrange = (tickets: number[]) => runInTurn(() => call("set_chain", { name, tickets }));
   const move = useRef((_from: number, _to: number) => {});
   move.current = (from, to) => arrange(ids.toSpliced(from, 1).toSpliced(to, 0, ...ids.slice(from, from + 1)));
   const list = useRef<HTMLOListElement>(null);
