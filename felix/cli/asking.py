@@ -3,14 +3,10 @@
 import select
 import sys
 import termios
-from typing import TYPE_CHECKING
 
 import click
 
 from felix.domain.stops import StopSignal
-
-if TYPE_CHECKING:
-    pass
 
 
 class Terminal:

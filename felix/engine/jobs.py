@@ -84,6 +84,6 @@ def _share_of_today(engine: "Engine", settings: Settings) -> tuple[float, int]:
         cap = f"${settings.day_cap_usd:.2f}" if usd <= 0 else text.spent(0, settings.day_cap_tokens)
         seconds = math.ceil((midnight + timedelta(days=1)).timestamp() - now.timestamp())
         raise Paused(f"Today's cap of {cap} is spent. Raise it in Settings to go on now.", seconds)
-    return min(usd, max(usd / SLOTS, SMALLEST_SHARE_USD)), min(
-        tokens, max(tokens // SLOTS, SMALLEST_SHARE_TOKENS)
-    )
+    usd_share = min(usd, max(usd / SLOTS, SMALLEST_SHARE_USD))
+    token_share = min(tokens, max(tokens // SLOTS, SMALLEST_SHARE_TOKENS))
+    return usd_share, token_share

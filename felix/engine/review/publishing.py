@@ -1,15 +1,10 @@
 """What a ticket's card and log say once its run has pushed."""
 
-from typing import TYPE_CHECKING
-
 from felix.domain.events import EventKind
 from felix.domain.review import PullState, Review
 from felix.domain.tickets import Ticket
 from felix.pipeline.job import Job
 from felix.pipeline.pull_request import proposal_of
-
-if TYPE_CHECKING:
-    pass
 
 
 def review_after_push(old: Review | None, job: Job) -> Review:
