@@ -13,7 +13,7 @@ from felix.demo.tickets import SEPARATORS
 from tests.standins.github import TOKEN
 from tests.standins.models import OPENAI_KEY
 from tests.support.runtimes import provide, slow
-from tests.support.stories import CALC, FIX, FIXED, NEW_TEST, put, story, turn
+from tests.support.stories import CALC, FIX, FIXED, NEW_TEST, WRITE_TESTS, put, story, turn
 from tests.support.world import SLUG, descendants, is_alive, wait_for
 
 RUNTIMES = ("claude", "codex", "aider", "ollama:coder")
@@ -228,14 +228,15 @@ def test_a_day_of_unpriced_tokens_pauses_the_queue_until_its_cap_is_raised(world
     world.project()
     world.model.tokens_per_reply = 1000
     world.call("edit_settings", changes={"day_cap_tokens": 2000})
-    world.start(story(), model=model)
+    # The cap may cut in after the model has sent its report, and then the stage is asked again.
+    world.start(story(write_tests=[WRITE_TESTS] * 2), model=model)
     paused = wait_for(lambda: world.show(1)["pause_reason"])
     assert paused.startswith("Today's cap of 2,000 tokens at an unknown price is spent.")
     assert 2000 <= world.show(1)["unpriced_tokens"] <= 3000
     assert world.call("status")["queue_paused_until"]
 
     assert world.cli("settings", "--day-token-cap", 100_000).returncode == 0
-    assert wait_for(lambda: world.show(1)["proof"]) == "proven"
+    assert world.settled(1)["proof"] == "proven", world.log(1)
 
 
 @every_runtime
