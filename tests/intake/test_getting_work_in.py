@@ -1,21 +1,12 @@
 import base64
-import struct
-import zlib
 
 import pytest
 
 from felix.demo.script import read
 from felix.domain.errors import FelixError
 from tests.standins.github import TOKEN
+from tests.support.pictures import png
 from tests.support.stories import EXPLORE, story
-
-
-def png():
-    def chunk(kind, data):
-        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
-
-    header, pixels = struct.pack(">IIBBBBB", 8, 8, 8, 0, 0, 0, 0), zlib.compress((b"\0" + b"\x80" * 8) * 8)
-    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", pixels) + chunk(b"IEND", b"")
 
 
 def test_a_file_is_previewed_imported_whole_or_not_at_all_and_only_once(quiet_world):

@@ -1,5 +1,6 @@
 """What every runtime must do alike. Each runs as its real binary, against the same scripts."""
 
+import base64
 import json
 import threading
 import time
@@ -12,8 +13,9 @@ from felix.demo.stage import SAMPLE
 from felix.demo.tickets import SEPARATORS
 from tests.standins.github import TOKEN
 from tests.standins.models import OPENAI_KEY
+from tests.support.pictures import png
 from tests.support.runtimes import provide, slow
-from tests.support.stories import CALC, FIX, FIXED, NEW_TEST, WRITE_TESTS, put, story, turn
+from tests.support.stories import CALC, FIX, FIXED, NEW_TEST, WRITE_TESTS, feature, put, revision, story, turn
 from tests.support.world import SLUG, descendants, is_alive, wait_for
 
 RUNTIMES = ("claude", "codex", "aider", "ollama:coder")
@@ -179,6 +181,52 @@ def test_a_stop_is_quick_and_the_conversation_goes_on_afterwards(world, model):
     last = [each for each in world.model.requests if each.stage == "implement"][-1]
     assert "echo a-mark" in str(last.body) and "# Ticket 1" not in last.prompt
     assert len(world.prompts("explore")) == 1 and "fresh agent" not in world.log(1)
+
+
+@every_runtime
+def test_guidance_reaches_an_agent_that_is_waiting_for_its_model(world, model):
+    world.project()
+    is_guided = Wait(lambda: len(world.prompts("implement")) > 1)
+    world.start(story(implement=[[[shell("echo a-mark")], is_guided, *FIX]]), model=model)
+    wait_for(
+        lambda: any(each.stage == "implement" and each.replies_so_far for each in world.model.requests), 200
+    )
+    world.call("guide_ticket", id=1, text="Keep it to one line.")
+
+    ticket = world.settled(1, 200)
+    assert (ticket["proof"], ticket["cycle"], ticket["guidance"]) == ("proven", 1, []), world.log(1)
+    guided = next(each for each in world.model.requests if "Keep it to one line." in each.prompt)
+    assert guided.stage == "implement" and "echo a-mark" in str(guided.body)
+    assert "Keep it to one line." in world.prompts("review")[0]
+
+
+@every_runtime
+def test_a_chain_goes_on_from_a_copy_of_the_conversation(world, model):
+    world.project()
+    for title in ("first", "second"):
+        world.ticket(feature(title), title=title, model=model)
+    world.cli_json("chain", "words", 1, 2, "--start")
+    assert [world.settled(each, 200)["proof"] for each in (1, 2)] == ["proven"] * 2, world.log(2)
+    assert "Added first." in str(next(each for each in world.model.requests if each.title == "second").body)
+
+    world.call("add_comment", id=1, body="Add a remark.")
+    world.script("revise", revision(put("first.py", "VALUE = 1  # One.\n")), title="first")
+    world.call("move_ticket", id=1, column="in_review")
+    told = str(
+        wait_for(lambda: [each for each in world.model.requests if each.stage == "revise"], 200)[0].body
+    )
+    assert "Added first." in told and "Added second." not in told
+
+
+@pytest.mark.parametrize("model", [pytest.param(each, marks=slow) for each in RUNTIMES if each != "aider"])
+def test_an_attached_picture_reaches_the_model(world, model):
+    world.project()
+    world.ticket(
+        story(explore=[turn(read(".agent/context/attachments/shot.png"), blocked="Why?")]), model=model
+    )
+    world.call("attach_file", id=1, name="shot.png", content=(picture := base64.b64encode(png()).decode()))
+    assert world.resume({"id": 1})["blocked_kind"] == "question", world.log(1)
+    assert picture in world.told_to_model()
 
 
 @every_runtime

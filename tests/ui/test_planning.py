@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from felix.demo.script import Wait
-from tests.intake.test_getting_work_in import png
 from tests.support.browser import Tab
+from tests.support.pictures import png
 from tests.support.stories import EXPLORE, feature, proposed, story, turn
 from tests.support.world import free_port, link_of, wait_for
 
