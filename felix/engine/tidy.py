@@ -65,10 +65,11 @@ def _forget_transcripts(engine: "Engine", ticket: Ticket) -> None:
 def save_work(engine: "Engine", ticket: Ticket, saved_as: str = "", *, stays: bool = True) -> str | None:
     """Take what a stage left unfinished into the checkpoint. Returns the ref that keeps it."""
     worktree = worktree_of(engine, ticket)
-    if not (worktree.exists() and progress_of(engine, ticket).work):
+    if not worktree.exists():
         return None
     with editing_progress(engine.store.runs, ticket) as progress:
-        assert progress.work is not None
+        if progress.work is None:
+            return None
         worktree.recover()
         progress.work.tree = worktree.snapshot()
         progress.before_handwork = progress.before_handwork if stays else None

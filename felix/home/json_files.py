@@ -1,15 +1,18 @@
 import json
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from felix.domain.errors import FelixError
 
+Collected = TypeVar("Collected")
 
-def read_mapping(path: Path, *, if_damaged: str) -> dict[str, Any]:
+
+def read_saved(path: Path, collect: Callable[[Any], Collected], *, if_damaged: str) -> Collected:
     """Empty if there is no such file. `if_damaged` is how to get its content back."""
     try:
-        return dict(json.loads(path.read_bytes()))
+        return collect(json.loads(path.read_bytes()))
     except FileNotFoundError:
-        return {}
+        return collect(())
     except (ValueError, TypeError) as error:
         raise FelixError(f"{path} is damaged. Delete it and {if_damaged}.") from error

@@ -9,7 +9,7 @@ from typing import Literal, TypedDict
 from filelock import FileLock
 
 from felix.domain.redaction import SHORTEST_SECRET
-from felix.home.json_files import read_mapping
+from felix.home.json_files import read_saved
 from felix.home.paths import Home, write_private
 
 Service = Literal["anthropic", "openai", "github", "notify"]
@@ -55,7 +55,7 @@ class Keys:
             write_private(self._path, json.dumps({name: value for name, value in keys.items() if value}))
 
     def _saved(self) -> dict[str, str]:
-        return read_mapping(self._path, if_damaged="enter the keys again")
+        return read_saved(self._path, dict, if_damaged="enter the keys again")
 
 
 def _from_environment(service: Service) -> str | None:

@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from felix.domain.errors import FelixError, Locked
 from felix.domain.people import FELIX, OWNER, Caller, Role
-from felix.home.json_files import read_mapping
+from felix.home.json_files import read_saved
 from felix.home.keys import access_key
 from felix.home.paths import Home, write_private
 
@@ -65,7 +65,7 @@ class People:
             return people.pop(_find(people, name))
 
     def _by_digest(self) -> dict[str, Person]:
-        return read_mapping(self._path, if_damaged="add the people again")
+        return read_saved(self._path, dict, if_damaged="add the people again")
 
     @contextmanager
     def _changing(self) -> Iterator[dict[str, Person]]:

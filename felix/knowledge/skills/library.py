@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from felix.domain.errors import FelixError
+from felix.home.json_files import read_saved
 from felix.home.paths import Home, write_private
 from felix.knowledge.retrieval import Retriever, fitting, telling_words
 from felix.knowledge.skills.skill import Skill, parse
@@ -36,12 +37,11 @@ class Library:
         return [skill for skill in self.all() if not skill.quarantined]
 
     def pulled(self) -> list[Skill]:
-        try:
-            return [Skill(**each) for each in json.loads(self._pulled.read_bytes())]
-        except FileNotFoundError:
-            return []
-        except (ValueError, TypeError) as error:
-            raise FelixError(f"{self._pulled} is damaged. Delete it, and run `felix skills pull`.") from error
+        return read_saved(
+            self._pulled,
+            lambda saved: [Skill(**each) for each in saved],
+            if_damaged="run `felix skills pull`",
+        )
 
     def keep(self, pulled: list[Skill]) -> None:
         self._home.file("skills").mkdir(exist_ok=True)
