@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from felix.agents.aider.gateway import Answer, Gateway, Service
 from felix.agents.aider.replies import Reply
@@ -62,12 +63,12 @@ def run_round(
     scratch = workplace.host.scratch
     history = transcript.as_chat_history()
     scratch.mkdir(exist_ok=True)
-    for name, text in {**texts, "history.md": history, "costs.jsonl": ""}.items():
+    for name, text in {**texts, "history.md": history, "events.jsonl": ""}.items():
         (scratch / name).unlink(missing_ok=True)
         (scratch / name).write_text(text, encoding="utf-8")
 
     def used() -> Usage:
-        return _usage(aider, workplace, gateway.answers, scratch / "costs.jsonl")
+        return _usage(aider, workplace, gateway.answers, scratch)
 
     def admit() -> bool:
         """Aider asks again whenever a reply names a file, even a reply that is waiting for Felix."""
@@ -79,7 +80,9 @@ def run_round(
 
     def is_over() -> bool:
         gateway.stop = gateway.stop or workplace.why_interrupt(None)
-        return gateway.is_closed or gateway.stop is not None
+        # Once Aider has logged its exit, its Python would take half a second more to end.
+        is_done = bool(gateway.answers and _logged(scratch, "exit"))
+        return is_done or gateway.is_closed or gateway.stop is not None
 
     with closing(Gateway(aider.services, workplace, admit)) as gateway:
         ran = workplace.host.run(_program(aider, workplace, limits, transcript, gateway, is_over), limits)
@@ -114,7 +117,7 @@ def _program(
             f"--read={scratch / 'instructions.md'}",
             f"--chat-history-file={scratch / 'history.md'}",
             f"--input-history-file={scratch / 'inputs'}",
-            f"--analytics-log={scratch / 'costs.jsonl'}",
+            f"--analytics-log={scratch / 'events.jsonl'}",
             *(f"--file={path}" for path in transcript.files if (workplace.worktree / path).is_file()),
         ],
         env={
@@ -131,12 +134,16 @@ def _program(
     )
 
 
-def _usage(aider: Installation, workplace: Workplace, answers: list[Answer], log: Path) -> Usage:
+def _logged(scratch: Path, kind: str) -> list[dict[str, Any]]:
+    events = map(json.loads, (scratch / "events.jsonl").read_text().split("\n")[:-1])
+    return [each["properties"] for each in events if each["event"] == kind]
+
+
+def _usage(aider: Installation, workplace: Workplace, answers: list[Answer], scratch: Path) -> Usage:
     """The service counts the tokens. The cost is Aider's, which gives 0 where it has no price."""
     if not answers:
         return Usage()
-    events = [json.loads(line) for line in log.read_text().split("\n")[:-1]]
-    costs = [each["properties"]["cost"] for each in events if each["event"] == "message_send"]
+    costs = [each["cost"] for each in _logged(scratch, "message_send")]
     is_known = len(costs) == len(answers) and all(costs)
     total = sum((answer.usage for answer in answers), Usage())
     name = str(Choice("aider", workplace.model or total.model))
