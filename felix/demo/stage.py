@@ -9,8 +9,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from felix.client.connection import Connection
-from felix.demo.improvising import improvise
-from felix.demo.model import KEY, ScriptedModel
+from felix.demo.improvising import DemoModel
+from felix.demo.model import KEY
 from felix.demo.past import add_synthetic_past
 from felix.demo.tickets import TICKETS
 from felix.git.clone import FALLBACK_IDENTITY
@@ -18,14 +18,12 @@ from felix.git.runner import Git
 from felix.sandbox.environment import PROXIES
 
 SAMPLE = Path(__file__).parent / "sample"
-SECONDS_PER_REPLY = 1.0
 
 
 @contextmanager
 def demo_home() -> Iterator[None]:
     """Points this whole process at the stage, and away from the user's keys."""
-    model = ScriptedModel(seconds_per_reply=SECONDS_PER_REPLY, improvise=improvise)
-    model.scripts = {ticket.title: ticket.script for ticket in TICKETS}
+    model = DemoModel()
     with tempfile.TemporaryDirectory(prefix="felix-demo-") as root, closing(model):
         for name in ("GITHUB_TOKEN", "OPENAI_API_KEY", "ANTHROPIC_MODEL", "FELIX_NOTIFY", *PROXIES):
             os.environ.pop(name, None)

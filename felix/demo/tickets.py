@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from felix.demo.script import Script, Turn, edit, proving, read, report, shell, think, tool, write
+from felix.demo.script import Script, report
+from felix.demo.turns import exploring, implementing, reviewing, writing_tests
 
 
 @dataclass(frozen=True)
@@ -16,74 +17,13 @@ class DemoTicket:
     priority: str = "normal"
 
 
-_LOOKING_FOR_AN_ANSWER: Turn = [
-    [think("Before I ask, perhaps the README says which is meant."), read("README.md")],
-    [think("Or a comment does."), tool("Grep", pattern="free|threshold")],
-    [think("Or the history."), shell("git log --stat")],
-    [think("Or the cart rounds totals, so that exactly $50 cannot occur."), read("shop/cart.py")],
-]
-
-
-def _explore(path: str, symbol: str, thought: str, summary: str, blocked: str | None = None) -> Turn:
-    return [
-        [
-            think(f"I should see how {symbol} works, and who uses it."),
-            tool("Grep", pattern=symbol),
-            read(path),
-        ],
-        [think(thought), read("tests/test_shop.py")],
-        *(_LOOKING_FOR_AN_ANSWER if blocked else []),
-        [report(summary, blocked=blocked)],
-    ]
-
-
-def _write_tests(path: str, imports: str, **tests: str) -> Turn:
-    bodies = [f"def {name}():\n    " + body.replace("\n", "\n    ") for name, body in tests.items()]
-    return [
-        [
-            think("One test for each criterion, through the public interface."),
-            write(path, "\n\n\n".join([imports, *bodies]) + "\n"),
-        ],
-        [shell(f"python -m pytest -q --tb=line {path}")],
-        [
-            report(
-                f"Added `{path}`, which fails for the reason in the ticket.",
-                tests=proving(*(f"{path}::{name}" for name in tests)),
-            )
-        ],
-    ]
-
-
-def _implement(path: str, old: str, new: str, thought: str, summary: str, *, runs_tests: bool = True) -> Turn:
-    check: Turn = [[shell("python -m pytest -q --tb=line")]] if runs_tests else []
-    return [[think(thought), read(path)], [edit(path, old, new)], *check, [report(summary)]]
-
-
-def _review(path: str, title: str, description: str, note: str | None = None) -> Turn:
-    findings = [{"severity": "note", "path": path, "text": note}] if note else []
-    return [
-        [
-            think("The checks pass. I will read the change in its place, and look for what they miss."),
-            read(path),
-        ],
-        [
-            report(
-                "The change meets each criterion, and nothing else is touched.",
-                findings=findings,
-                pr_title=title,
-                pr_description=description,
-            )
-        ],
-    ]
-
-
 SEPARATORS = DemoTicket(
     "Show thousands separators in prices",
     "Large orders read as `$12500.00`, and customers misjudge them by a factor of ten.",
     ["`format_price(1250000)` is `$12,500.00`", "Prices under $1,000 look as they do today"],
     {
         "explore": [
-            _explore(
+            exploring(
                 "shop/money.py",
                 "format_price",
                 "Only the format string has to change.",
@@ -92,7 +32,7 @@ SEPARATORS = DemoTicket(
             )
         ],
         "write-tests": [
-            _write_tests(
+            writing_tests(
                 "tests/test_separators.py",
                 "from shop.money import format_price",
                 test_thousands_are_grouped='assert format_price(1250000) == "$12,500.00"',
@@ -100,7 +40,7 @@ SEPARATORS = DemoTicket(
             )
         ],
         "implement": [
-            _implement(
+            implementing(
                 "shop/money.py",
                 "{cents // 100}",
                 "{cents // 100:,}",
@@ -109,7 +49,7 @@ SEPARATORS = DemoTicket(
             )
         ],
         "review": [
-            _review(
+            reviewing(
                 "shop/money.py",
                 "Group thousands in prices",
                 "`format_price` puts a comma between thousands.",
@@ -126,7 +66,7 @@ SHORT_CENTS = DemoTicket(
     ['`parse_price("$4.5")` is 450', '`parse_price("$.99")` is 99'],
     {
         "explore": [
-            _explore(
+            exploring(
                 "shop/money.py",
                 "parse_price",
                 "The digits after the point are taken as cents, however many there are.",
@@ -135,7 +75,7 @@ SHORT_CENTS = DemoTicket(
             )
         ],
         "write-tests": [
-            _write_tests(
+            writing_tests(
                 "tests/test_parsing.py",
                 "from shop.money import parse_price",
                 test_one_decimal_means_tens_of_cents='assert parse_price("$4.5") == 450',
@@ -143,7 +83,7 @@ SHORT_CENTS = DemoTicket(
             )
         ],
         "implement": [
-            _implement(
+            implementing(
                 "shop/money.py",
                 "int(cents or 0)",
                 'int(cents.ljust(2, "0"))',
@@ -151,7 +91,7 @@ SHORT_CENTS = DemoTicket(
                 "Fixed. All tests pass.",
                 runs_tests=False,
             ),
-            _implement(
+            implementing(
                 "shop/money.py",
                 "int(dollars)",
                 "int(dollars or 0)",
@@ -160,7 +100,7 @@ SHORT_CENTS = DemoTicket(
             ),
         ],
         "review": [
-            _review(
+            reviewing(
                 "shop/money.py",
                 "Read short fractions and missing dollars in prices",
                 "`parse_price` reads `$4.5` as 450 cents and `$.99` as 99.",
@@ -181,7 +121,7 @@ FREE_SHIPPING = DemoTicket(
     ["Orders of $50 or more ship free", "Orders up to and including $50 pay $4.99"],
     {
         "explore": [
-            _explore(
+            exploring(
                 "shop/shipping.py",
                 "shipping",
                 "The two criteria overlap at $50.",
@@ -198,7 +138,7 @@ FREE_SHIPPING = DemoTicket(
             ],
         ],
         "write-tests": [
-            _write_tests(
+            writing_tests(
                 "tests/test_shipping.py",
                 "from shop.shipping import shipping",
                 test_fifty_dollars_ships_free="assert shipping(5000) == 0",
@@ -206,7 +146,7 @@ FREE_SHIPPING = DemoTicket(
             )
         ],
         "implement": [
-            _implement(
+            implementing(
                 "shop/shipping.py",
                 "\n\n\ndef shipping(total):\n    return FLAT_RATE if total else 0",
                 "\nFREE_FROM = 5000\n\n\ndef shipping(total):\n    "
@@ -216,7 +156,7 @@ FREE_SHIPPING = DemoTicket(
             )
         ],
         "review": [
-            _review(
+            reviewing(
                 "shop/shipping.py",
                 "Ship orders from $50 free",
                 "`shipping` charges nothing from `FREE_FROM` upwards.",
@@ -235,7 +175,7 @@ REMOVE_ITEM = DemoTicket(
     ],
     {
         "explore": [
-            _explore(
+            exploring(
                 "shop/cart.py",
                 "Cart",
                 "Lines are a dict, so removal is one call.",
@@ -243,7 +183,7 @@ REMOVE_ITEM = DemoTicket(
             )
         ],
         "write-tests": [
-            _write_tests(
+            writing_tests(
                 "tests/test_remove.py",
                 "from shop.cart import Cart",
                 test_a_removed_item_leaves_the_total=(
@@ -256,7 +196,7 @@ REMOVE_ITEM = DemoTicket(
             )
         ],
         "implement": [
-            _implement(
+            implementing(
                 "shop/cart.py",
                 "    def total",
                 "    def remove(self, item):\n        self.lines.pop(item, None)\n\n    def total",
@@ -265,7 +205,7 @@ REMOVE_ITEM = DemoTicket(
             )
         ],
         "review": [
-            _review(
+            reviewing(
                 "shop/cart.py",
                 "Add Cart.remove",
                 "`Cart.remove(item)` drops a line, and ignores an item that is not in the cart.",
@@ -282,7 +222,7 @@ COUNT_ITEMS = DemoTicket(
     ["`len(cart)` is the sum of all quantities"],
     {
         "explore": [
-            _explore(
+            exploring(
                 "shop/cart.py",
                 "Cart",
                 "Each line holds its quantity.",
@@ -290,7 +230,7 @@ COUNT_ITEMS = DemoTicket(
             )
         ],
         "write-tests": [
-            _write_tests(
+            writing_tests(
                 "tests/test_count.py",
                 "from shop.cart import Cart",
                 test_the_count_sums_quantities=(
@@ -300,7 +240,7 @@ COUNT_ITEMS = DemoTicket(
             )
         ],
         "implement": [
-            _implement(
+            implementing(
                 "shop/cart.py",
                 "    def add",
                 "    def __len__(self):\n        "
@@ -310,7 +250,7 @@ COUNT_ITEMS = DemoTicket(
             )
         ],
         "review": [
-            _review(
+            reviewing(
                 "shop/cart.py",
                 "Give Cart a length",
                 "`len(cart)` is the number of items, counting quantities.",
