@@ -10,7 +10,7 @@ from felix.domain.columns import Priority
 from felix.domain.dependencies import refuse_cycles
 from felix.domain.errors import FelixError
 from felix.domain.proposals import NewTicket, checked
-from felix.domain.text import some
+from felix.domain.text import count, some
 from felix.domain.tickets import MAX_LABEL, MOST_LABELS
 from felix.intake.checklists import listed, open_tasks
 from felix.intake.tables import Row, read_rows
@@ -74,7 +74,7 @@ def read_tickets(content: bytes) -> Batch:
         raise FelixError("\n".join(["Nothing was imported.", *problems[:LISTED_PROBLEMS], *more]))
     refuse_cycles(batch.after, lambda source: wanted[source][0].lower())
     if finished := sum(sources.count(None) for sources in keyed.values()):
-        batch.notes.append(f"Left out as done or cancelled: {finished:,}.")
+        batch.notes.append(f"Left out as done or cancelled: {count(finished, 'row')}.")
     if left_out:
         batch.notes.append(f"Left out, as Felix has no such thing: {some(list(dict.fromkeys(left_out)))}.")
     if not batch.tickets and not finished:

@@ -28,6 +28,8 @@ HEADINGS = {
     "status": ("status category", "status", "state", "column"),
 }
 LISTS = {"tickets", "issues", "items", "tasks", "cards", "rows", "data"}
+JSON_OBJECT = re.compile(r'\{\s*"')
+MARKDOWN_RULE = re.compile(r"(:?-+:?)?")  # Each cell of the row under a Markdown table's header.
 csv.field_size_limit(LARGEST_UPLOAD_BYTES)
 
 
@@ -95,9 +97,11 @@ def _csv_rows(text: str) -> Iterator[Row]:
         if "title" in (columns := _columns(cells))
     ]
     if not candidates:
+        as_json = " If the file is JSON, remove what stands before its first [ or {." * bool(
+            JSON_OBJECT.search(text)
+        )
         raise FelixError(
-            "No row names the columns. One of them must be called Title, Summary or Name. "
-            "If the file is JSON, remove what stands before its first [ or {."
+            f"No row names the columns. One of them must be called Title, Summary or Name.{as_json}"
         )
     _, line, separator, header, columns = max(candidates, key=lambda each: (each[0], each[1], len(each[3])))
     for _, rival, its_separator, cells, _ in candidates:
@@ -118,6 +122,8 @@ def _csv_rows(text: str) -> Iterator[Row]:
         for number, cells in _records(text, separator, checked=True)
         if number > -line and cells != header
     ]
+    if separator == "|" and records and all(map(MARKDOWN_RULE.fullmatch, records[0][1])):
+        del records[0]
     for number, cells in records:
         if any(cells[len(header) :]):
             raise FelixError(

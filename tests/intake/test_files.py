@@ -40,10 +40,23 @@ def test_jiras_and_linears_exports():
     batch = read_tickets(JIRA.encode())
     assert (batch.after, batch.notes) == (
         {"key:SHOP-2": ["key:SHOP-1"]},
-        ["Left out as done or cancelled: 1."],
+        ["Left out as done or cancelled: 1 row."],
     )
     [(title, _, criteria)] = read(LINEAR)
     assert (title, criteria) == ("=SUM is shown raw", ["It is escaped"])
+
+
+@pytest.mark.parametrize("edge", ["|", ""])
+def test_a_markdown_table_gives_no_ticket_for_its_rule(edge):
+    rows = ["Title | Description", ":--- | ---:", "Round tax | Half a cent"]
+    assert read("".join(f"{edge} {row} {edge}\n" for row in rows)) == [("Round tax", "Half a cent", [])]
+
+
+@pytest.mark.parametrize(("text", "is_json"), [("- [ ] Round tax", False), ('Mine: [{"a": 1}]', True)])
+def test_a_file_with_no_header_gets_advice_on_json_only_if_it_holds_some(text, is_json):
+    with pytest.raises(FelixError, match="No row names") as refusal:
+        read(text)
+    assert ("JSON" in str(refusal.value)) == is_json
 
 
 cells = st.text('ab ,;|\t"é\n', max_size=8).map(lambda text: f"x{text}x")

@@ -10,6 +10,7 @@ from pydantic import Base64Bytes, Field
 from felix.domain.columns import Column
 from felix.domain.errors import FelixError
 from felix.domain.limits import LARGEST_UPLOAD_BYTES
+from felix.domain.text import count
 from felix.domain.tickets import MOST_ATTACHMENTS, Ticket, TicketId
 from felix.engine.engine import Engine
 from felix.engine.steering import redraft_if_gated
@@ -107,7 +108,7 @@ def _import(engine: Engine, project: str, batch: "Batch", *, dry_run: bool) -> d
                     "file nor on the board."
                 )
         if repeated := len(batch.tickets) - len(tickets):
-            notes.insert(0, f"Left out as imported before: {repeated:,}.")
+            notes.insert(0, f"Left out as imported before: {count(repeated, 'ticket')}.")
         if not dry_run:
             engine.board.add(tickets, Column.BACKLOG)
     return {"tickets": tickets, "notes": notes, "dry_run": dry_run}
