@@ -87,6 +87,7 @@ def test_the_spec_holds_the_criteria_as_last_edited(world):
         world.call("approve_ticket", id=1, tickets=[{"title": "x", "depends_on": [1]}])
     world.call("approve_ticket", id=1, text=document.replace("add(2, 3) is 5", "add(1, 1) is 2"))
     assert at_gate(world, 1, "plan")["criteria"] == ["add(1, 1) is 2"]
+    assert "edited and approved the spec" in [each["text"] for each in world.call("list_deeds", id=1)]
     world.call("edit_ticket", id=1, criteria=["add(0, 0) is 0"])
     spec = at_gate(world, 1, "plan", 2)["handoff"]["spec.md"]
     assert spec == document.replace("add(2, 3) is 5", "add(0, 0) is 0")

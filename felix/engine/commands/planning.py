@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import ConfigDict, Field
 
 from felix.domain.columns import Column, Kind
+from felix.domain.deeds import Deed
 from felix.domain.dependencies import refuse_cycles, why_unsound
 from felix.domain.errors import FelixError
 from felix.domain.events import EventKind
@@ -14,6 +15,7 @@ from felix.domain.projects import ProjectName
 from felix.domain.proposals import checked, only_these
 from felix.domain.reports import Proposed
 from felix.domain.tickets import Activity, Criteria, Description, Purpose, Ticket, TicketId
+from felix.engine.acting import caller
 from felix.engine.engine import Engine
 from felix.engine.steering import at_rest, editing_run, follow, tidied
 
@@ -113,9 +115,11 @@ def approve_ticket(
         if edited != latest:
             gate.versions.append(edited.model_copy(update={"by": "user", "feedback": None}))
         gate.approved_by = "user"
+        deed = f"{'edited and ' * (edited != latest)}approved"
+        what = progress.stage if ticket.purpose is Purpose.BUILD else "proposed tickets"
+        engine.store.deeds.add(caller().name, [(id, Deed(f"{deed} the {what}"))])
         if ticket.purpose is Purpose.BUILD:
-            deed = f"{'edited and ' * (edited != latest)}approved by {engine.signature()}"
-            engine.journal.add(ticket, EventKind.NOTE, f"The {progress.stage} was {deed}.")
+            engine.journal.add(ticket, EventKind.NOTE, f"The {what} was {deed} by {engine.signature()}.")
             engine.board.enqueue(ticket)
         else:
             added = accept_proposals(engine, ticket, edited.tickets, start=start)

@@ -92,7 +92,6 @@ _DEEDS: dict[Handler, str] = {
     moves.restart_ticket: "started it over",
     moves.publish_draft: "asked for a draft",
     moves.guide_ticket: "guided its agent",
-    planning.approve_ticket: "approved it",
     races.pick_winner: "picked the winner of its race",
     review.revise_ticket: "asked for a revision",
     review.drop_revision: "dropped its revision",
