@@ -294,6 +294,10 @@ def test_the_setup_screen_offers_the_demo_which_needs_no_key(quiet_world, browse
     expect(demo.locator(".dev_complete .card")).to_have_count(4, timeout=120_000)
     assert quiet_world.model.requests == []
 
+    demo.evaluate("location.hash = 'open=1'")
+    expect(demo.get_by_role("dialog")).to_contain_text("thousands separators")
+    expect(demo.get_by_label("Project shown")).to_have_value("shop")
+
     children = descendants(board)
     board.terminate()
     wait_for(lambda: not any(map(is_alive, children)))

@@ -54,9 +54,11 @@ export function keepPlace(): () => void {
   overlay.value ??= JSON.parse(sessionStorage.getItem(STORED_AS) ?? "null");
   const follow = () => {
     if (address().has("key") || address().has("code")) return;
-    route.value = routeInAddress();
+    const [next, linked] = [routeInAddress(), linkedTicket()];
+    // A link to a ticket names no project, and should not change the board behind it.
+    route.value = linked ? { ...next, project: next.project ?? route.peek().project } : next;
     behind.value = null;
-    overlay.value = linkedTicket();
+    overlay.value = linked;
   };
   const store = () => {
     const shown = overlay.peek();
