@@ -14,6 +14,7 @@ from tests.support.stories import (
     IDLE,
     NAMED,
     NEW_TEST,
+    PYTEST,
     WRITE_TESTS,
     put,
     story,
@@ -27,7 +28,7 @@ def test_a_ticket_becomes_a_pull_request_with_its_evidence(world):
     implement = turn(
         [think("The sign is wrong."), say("Reading it."), read("calc.py")],
         edit("calc.py", "a - b", "a + b"),
-        shell("python -m pytest -q"),
+        shell(PYTEST),
         commit_message="Make add return the sum",
     )
     ticket = world.run(story(implement=[implement]))
@@ -42,7 +43,7 @@ def test_a_ticket_becomes_a_pull_request_with_its_evidence(world):
     assert ticket["pr_url"] == f"{world.github.url}/{SLUG}/pull/1"
     assert (pull["title"], pull["base"], pull["draft"]) == ("Make add add", "main", False)
     assert f"| 1. add(2, 3) is 5 | `{NAMED}` | ❌ failed | ✅ passed |" in pull["body"]
-    assert "| `python -m pytest -q` | 1 passed | 2 passed |" in pull["body"]
+    assert f"| `{PYTEST}` | 1 passed | 2 passed |" in pull["body"]
     assert "- `calc.py` +1 −1\n- `tests/test_add.py` (new) +5 −0" in pull["body"]
     assert f"Cost: **${ticket['cost_usd']:.2f}**" in pull["body"]
     assert world.pushed_files(ticket) == ["calc.py", "tests/test_add.py", "tests/test_calc.py"]

@@ -10,7 +10,8 @@ CALC = {
 }
 NEW_TEST = "from calc import add\n\n\ndef test_add():\n    assert add(2, 3) == 5\n"
 NAMED = "tests/test_add.py::test_add"
-PYTEST = "python -m pytest -q"
+# Loading the plugins that are installed for Felix's own tests would be most of each run's time.
+PYTEST = "python -m pytest -q --disable-plugin-autoload"
 
 
 def turn(*calls, summary="Done.", **fields):
