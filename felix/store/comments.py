@@ -9,9 +9,7 @@ class Comments:
         self._database = database
 
     def of(self, run_id: int) -> list[Comment]:
-        return self._database.models(
-            Comment, 'SELECT * FROM comments WHERE run_id = ? ORDER BY "at", id', run_id
-        )
+        return self._database.models(Comment, "comments", 'run_id = ? ORDER BY "at", id', run_id)
 
     def save(self, comments: Sequence[Comment]) -> None:
         self._database.insert("comments", comments, replace=True)

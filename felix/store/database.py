@@ -101,16 +101,16 @@ class Database:
         return found[0][0] if found else None
 
     def rows(self, sql: str, *parameters: object) -> list[Row]:
-        rows: list[Row] = from_json(self._as_json(sql, *parameters))
+        rows: list[Row] = from_json(self._as_json(f"({sql})", "true", *parameters))
         return rows
 
-    def models(self, kind: type[Model], sql: str, *parameters: object) -> list[Model]:
-        """Straight from the JSON, with no dictionary in between."""
-        found: list[Model] = _list_of(kind).validate_json(self._as_json(sql, *parameters))
+    def models(self, kind: type[Model], table: str, condition: str, *parameters: object) -> list[Model]:
+        """Whole rows. A subquery would take half as long again to plan. The condition may end in ORDER BY."""
+        found: list[Model] = _list_of(kind).validate_json(self._as_json(table, condition, *parameters))
         return found
 
-    def _as_json(self, sql: str, *parameters: object) -> str:
-        found = self.execute(f"SELECT to_json(found) FROM ({sql}) found", *parameters)
+    def _as_json(self, source: str, condition: str, *parameters: object) -> str:
+        found = self.execute(f"SELECT to_json(found) FROM {source} found WHERE {condition}", *parameters)
         return f"[{','.join(row for (row,) in found)}]"
 
     def insert(self, table: str, rows: Sequence[object], *, replace: bool = False) -> None:

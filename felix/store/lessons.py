@@ -29,6 +29,4 @@ class Lessons:
         self.save([Lesson(id=each, project="", text="") for each in ids])
 
     def _where(self, condition: str, *parameters: object) -> list[Lesson]:
-        return self._database.models(
-            Lesson, f"SELECT * FROM lessons WHERE project != '' AND {condition}", *parameters
-        )
+        return self._database.models(Lesson, "lessons", f"project != '' AND {condition}", *parameters)

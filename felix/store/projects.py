@@ -9,7 +9,7 @@ class Projects:
         self._database = database
 
     def all(self) -> list[Project]:
-        return self._database.models(Project, "SELECT * FROM projects ORDER BY created_at")
+        return self._database.models(Project, "projects", "true ORDER BY created_at")
 
     def find(self, name: str) -> Project | None:
         return next((each for each in self.all() if each.name.casefold() == name.strip().casefold()), None)

@@ -21,8 +21,8 @@ class Runs:
         return int(self._database.value("SELECT coalesce(max(id), 0) + 1 FROM runs"))
 
     def get(self, run_id: int) -> Run:
-        for row in self._database.rows("SELECT * FROM runs WHERE id = ?", run_id):
-            return Run.model_validate(row)
+        for run in self._database.models(Run, "runs", "id = ?", run_id):
+            return run
         raise FelixError(f"There is no run {run_id}.")
 
     def spending(self, run_id: int) -> tuple[float, int]:

@@ -186,4 +186,4 @@ class Tickets:
         )
 
     def _where(self, condition: str, *parameters: object) -> list[Ticket]:
-        return self._database.models(Ticket, f"SELECT * FROM tickets WHERE {condition}", *parameters)
+        return self._database.models(Ticket, "tickets", condition, *parameters)
