@@ -38,11 +38,11 @@ SEARCH_PATH = os.pathsep.join(
 )
 
 
-def wait_for(condition, seconds=60):
+def wait_for(condition, seconds=60, *, every=0.02):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, "Waited in vain."
-        time.sleep(0.02)
+        time.sleep(every)
     return found
 
 
@@ -159,15 +159,16 @@ class World(ExitStack):
     def show(self, ticket_id):
         return self.call("show_ticket", id=ticket_id)
 
-    def when(self, ticket_id, seconds=60, **expected):
+    def when(self, ticket_id, seconds=60, *, every=0.02, **expected):
         def matching():
             ticket = self.show(ticket_id)
             return expected.items() <= ticket.items() and ticket
 
-        return wait_for(matching, seconds)
+        return wait_for(matching, seconds, every=every)
 
     def settled(self, ticket_id, seconds=60):
-        return self.when(ticket_id, seconds, activity=None)
+        """Looks seldom, since each look takes the database from the run."""
+        return self.when(ticket_id, seconds, every=0.08, activity=None)
 
     def events(self, ticket_id, *kinds):
         events = self.call("events", ticket_id=ticket_id, after=0, limit=10_000)
