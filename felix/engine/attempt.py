@@ -45,6 +45,7 @@ class Attempt:
         self._stop = stop
         self._job: Job | None = None
         self._added: list[Ticket] = []
+        self._saved: dict[str, Any] | None = None
         runs = engine.store.runs
         with engine.board.editing(ticket_id, "felix") as self._ticket:
             self._run = runs.of(self._ticket)
@@ -105,8 +106,10 @@ class Attempt:
 
     def _save(self) -> None:
         self._engine.journal.flush()
-        with self._engine.board.editing(self._ticket.id, "felix") as ticket:
-            self._store(ticket)
+        if (state := self._progress.model_dump(exclude={"seconds"})) != self._saved:
+            with self._engine.board.editing(self._ticket.id, "felix") as ticket:
+                self._store(ticket)
+            self._saved = state
 
     def _take_guidance(self) -> None:
         """It leaves the ticket and enters the checkpoint in one transaction, so a crash cannot lose it."""
@@ -119,6 +122,7 @@ class Attempt:
                 self._engine.guided.discard(ticket.id)
 
     def _store(self, ticket: Ticket) -> None:
+        self._saved = None
         self._checkpoint(ticket)
         self._engine.store.runs.save(self._run)
 

@@ -1,5 +1,6 @@
 """A ticket's worktree, seen as a series of git trees."""
 
+import hashlib
 import re
 import shutil
 from collections.abc import Iterable, Iterator
@@ -27,6 +28,7 @@ class Worktree:
         self.places = places
         self.path = places.worktree
         self.refs = f"refs/felix/tickets/{places.ticket_id}"
+        self._last_written = (b"", "")  # The digest of an index, and its tree.
         # Named outright, so that the worktree's .git file is never believed.
         self._git = Git(
             self.path,
@@ -72,7 +74,12 @@ class Worktree:
         write_private(self.places.excludes, "\n".join([*CACHES, *ENVIRONMENTS, *literal, ""]))
 
     def snapshot(self) -> str:
-        """The tree as it stands. Not `git add`, which runs git inside any repository that it finds."""
+        """The tree as it stands."""
+        self._stage_changes()
+        return self._tree_of_index()
+
+    def _stage_changes(self) -> bool:
+        """False if there were none. Not `git add`, which runs git inside any repository that it finds."""
         changed = self._git.paths("ls-files", "--others", "--modified", "--exclude-standard")
         if files := [path for path in changed if not self._is_directory(path)]:
             # Deletions first: a file may have become a directory, or the reverse.
@@ -81,22 +88,30 @@ class Worktree:
             for options, paths in ((["--force-remove"], gone), (["--add", "--replace"], kept)):
                 if paths:
                     self._git("update-index", *options, "-z", "--stdin", stdin="\0".join([*paths, ""]))
-        return self._git("write-tree")
+        return bool(changed)
+
+    def _tree_of_index(self) -> str:
+        """Most snapshots find the index as the last one left it."""
+        digest = hashlib.sha256((self.places.git / "index").read_bytes()).digest()
+        known, tree = self._last_written
+        if digest != known:
+            self._last_written = (digest, tree := self._git("write-tree"))
+        return tree
 
     def restore(self, tree: str) -> None:
         """Make the worktree hold this tree. Ignored files stay."""
-        self.snapshot()
-        self._git("read-tree", "--reset", "-u", tree)
+        if self._stage_changes() or self._tree_of_index() != tree:
+            self._git("read-tree", "--reset", "-u", tree)
 
     @contextmanager
-    def showing(self, tree: str) -> Iterator[None]:
-        """Hold this tree for a while, in the environment that setup built. Whatever happens is undone."""
+    def showing(self, tree: str | None = None) -> Iterator[str]:
+        """Hold this tree, or the present one, with what setup built. Whatever happens is undone."""
         current = self.snapshot()
         write_private(self.places.way_back, current)
         try:
-            if tree != current:
+            if tree and tree != current:
                 self._git("read-tree", "--reset", "-u", tree)
-            yield
+            yield tree or current
         finally:
             self._go_back()
 

@@ -39,7 +39,7 @@ class SandboxHost:
         if job.finish_checks:
             job.finish_checks()
         before = job.worktree.snapshot()
-        with job.worktree.showing(before) if limits.read_only else nullcontext(), suppress(Interrupted):
+        with job.worktree.showing() if limits.read_only else nullcontext(), suppress(Interrupted):
             self._launch(program, limits, output)
         after = job.worktree.snapshot()
         edited = job.changed_paths(before, after)

@@ -58,8 +58,7 @@ def _shell(job: Job, command: str, limits: Limits) -> Completed:
         if not WRITE_REFUSED.search(result.output):
             return result
         finish_checks()
-    before = job.worktree.snapshot() if limits.read_only else None
-    with job.worktree.showing(before) if before else nullcontext():
+    with job.worktree.showing() if limits.read_only else nullcontext() as before:
         result = run(locked=(*limits.locked, *job.work.submodules))
         if before and job.worktree.snapshot() != before:
             return replace(
