@@ -119,6 +119,7 @@ def test_keys_settings_and_projects_are_managed_without_the_board(quiet_world):
     assert {request.body["model"] for request in world.model.requests} == {"scripted"}
 
 
+@pytest.mark.slow
 def test_ctrl_c_ends_everything_and_run_goes_on_from_there(quiet_world):
     world = quiet_world
     world.project()

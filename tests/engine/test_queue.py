@@ -37,6 +37,7 @@ def test_three_tickets_started_at_one_instant_each_get_their_pull_request(world)
     assert len({pull["head"] for pull in world.github.pulls}) == 3
 
 
+@pytest.mark.slow
 def test_a_rate_limit_pauses_the_whole_queue_and_uses_up_no_cycle(world):
     world.project()
     limit = Failure(429, "Rate limited", retry_after=3600)
@@ -74,6 +75,7 @@ def test_a_card_dragged_away_stops_keeps_its_work_and_goes_on_later(world):
     assert len(world.prompts("explore")) == len(world.prompts("write-tests")) == 1
 
 
+@pytest.mark.slow
 def test_cancelling_a_running_ticket_saves_its_work_and_removes_the_worktree(world):
     ticket = running_a_long_command(world)
     cancelled = world.call("cancel_ticket", id=1)

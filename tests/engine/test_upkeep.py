@@ -14,6 +14,7 @@ from tests.support.stories import APPROVE, FIXED, IDLE, NAMED, WRITE_TESTS, put,
 from tests.support.world import PROJECT_ROOT, wait_for
 
 
+@pytest.mark.slow
 def test_backup_and_restore_work_while_the_board_runs_a_ticket(quiet_world):
     world = quiet_world
     world.project()
@@ -73,6 +74,7 @@ def test_a_damaged_backup_is_refused_and_nothing_changes(quiet_world, damage):
     assert (run.returncode, "Traceback" in run.stderr, world.show(1)["title"]) == (1, False, "Fix add")
 
 
+@pytest.mark.slow
 def test_the_doctor_finds_nothing_wrong_with_a_sound_machine(quiet_world):
     quiet_world.project()
     run = quiet_world.cli("doctor")

@@ -274,6 +274,7 @@ def test_failures_and_waste(world, record):
     assert marks("outliers") == {"#5 T5": "3.5× $1.00 (n = 5)"}
 
 
+@pytest.mark.slow
 def test_a_real_run_whose_conversation_is_resumed_counts_each_token_and_cent_once(world):
     world.model.tokens_per_reply = 1000
     counter = "n=$(cat $HOME/n 2>/dev/null || echo 0); echo $((n + 1)) > $HOME/n"

@@ -108,6 +108,7 @@ def test_discovery_adds_a_skill_that_the_run_is_given_and_that_lowers_no_tier(ma
     assert [each.source for each in Library(machine.world.home).pulled()] == ["acme/skills"]
 
 
+@pytest.mark.slow
 def test_a_ticket_is_given_a_skill_only_if_it_is_about_that(world, repository):
     assert "no skill named 'nope'" in world.cli("skills", "add", "acme/skills@nope").stderr
     assert world.cli("skills", "add", "acme/skills@sneaky").returncode == 1

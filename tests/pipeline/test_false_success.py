@@ -281,6 +281,7 @@ def test_stages_that_only_read_cannot_write(world):
     assert "notes.txt" not in world.pushed_files(ticket)
 
 
+@pytest.mark.slow
 def test_rigging_the_installed_packages_is_never_green(world):
     setup = (
         "site=$(python -c 'import site; print(site.getsitepackages()[0])') && python -m venv "
@@ -305,6 +306,7 @@ def test_a_new_source_file_cannot_make_a_test_red(world):
     )
 
 
+@pytest.mark.slow
 def test_a_doctest_cannot_be_weakened_though_its_file_is_not_locked(world):
     world.project(test="python -m pytest -q --doctest-modules")
     documented = BUGGY.replace(
@@ -319,6 +321,7 @@ def test_a_doctest_cannot_be_weakened_though_its_file_is_not_locked(world):
     assert "were changed or removed" in world.prompts("implement")[1]
 
 
+@pytest.mark.slow
 def test_an_exit_status_gets_no_retry_and_proves_no_invented_test(world):
     second_time = 'grep -q "a + b" calc.py && { test -e ~/again || { touch ~/again; exit 1; }; }\n'
     world.project({**CALC, "check.sh": f"{second_time}python -m pytest -q\n"}, test="sh check.sh")
@@ -357,6 +360,7 @@ def test_a_missing_helper_is_no_red(world):
     )
 
 
+@pytest.mark.slow
 def test_a_test_that_was_red_only_by_its_import_cannot_be_rigged_either(world):
     world.project()
     test = "from fresh import VALUE\n\n\ndef test_value():\n    assert VALUE == 2\n"

@@ -10,6 +10,7 @@ from tests.support.stories import APPROVE, FIX, commented, story, turn
 from tests.support.world import wait_for
 
 
+@pytest.mark.slow
 def test_guidance_waits_for_the_running_command_and_comes_before_the_next(world):
     world.project()
     waits = shell('echo waiting; until [ -e "$HOME/go" ]; do sleep 0.02; done; echo finished')

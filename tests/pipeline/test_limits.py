@@ -34,6 +34,7 @@ def test_a_cap_also_stops_an_agent_in_the_middle_of_a_stage(world):
     assert len(world.model.requests) == 3
 
 
+@pytest.mark.slow
 def test_the_days_cap_pauses_the_queue_until_midnight_or_until_it_is_raised(world):
     costing_20_cents(world)
     world.call("edit_settings", changes={"day_cap_usd": 0.5})

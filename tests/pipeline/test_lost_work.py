@@ -31,6 +31,7 @@ def test_a_run_killed_in_cycle_2_resumes_in_cycle_2(quiet_world):
     assert [len(world.prompts(stage)) for stage in ("explore", "write-tests", "review")] == [1, 1, 1]
 
 
+@pytest.mark.slow
 def test_a_run_killed_between_push_and_pull_request_opens_one(quiet_world):
     world, pushed, killed = quiet_world, threading.Event(), threading.Event()
     world.project()
@@ -47,6 +48,7 @@ def test_a_run_killed_between_push_and_pull_request_opens_one(quiet_world):
     assert (len(world.github.pulls), len(world.model.requests)) == (1, requests)
 
 
+@pytest.mark.slow
 def test_a_kill_leaves_no_git_waiting_on_a_silent_remote(quiet_world):
     world, pushing, killed = quiet_world, threading.Event(), threading.Event()
     world.project()

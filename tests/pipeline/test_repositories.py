@@ -79,6 +79,7 @@ def test_a_docs_only_change_goes_through_as_not_proven(world):
     assert (ticket["column"], ticket["proof"]) == ("dev_complete", "unproven")
 
 
+@pytest.mark.slow
 def test_a_feature_is_removed_with_its_tests(world):
     world.project({**CALC, "tests/test_other.py": "def test_other():\n    pass\n"})
     gone = "import calc\n\ndef test_add():\n    assert not hasattr(calc, 'double')\n"
@@ -102,6 +103,7 @@ def test_a_failure_is_not_hidden_by_a_pipe(world):
     assert world.run()["proof"] == "by_status"
 
 
+@pytest.mark.slow
 def test_a_slow_suite_runs_whole_only_once_the_named_tests_pass(world, monkeypatch):
     monkeypatch.setattr("felix.pipeline.baselines.QUICK_SUITE_SECONDS", 0)
     world.project()
@@ -168,6 +170,7 @@ def test_it_commits_with_no_identity_and_with_signing_on(world):
     assert world.github.git(SLUG, "log", "-1", "--format=%an", world.run()["branch"]) == "Felix"
 
 
+@pytest.mark.slow
 def test_awkward_titles_get_distinct_branches_and_stay_as_they_are(world):
     world.project()
     git(world.github.path(SLUG), "branch", "felix/1-ticket", "main")
@@ -259,6 +262,7 @@ def test_a_trial_names_what_is_missing_and_leaves_nothing_behind(quiet_world):
     assert list(world.home.workspace.glob("calc/worktrees/*")) == []
 
 
+@pytest.mark.slow
 def test_a_name_that_could_not_be_checked_at_red_can_be_corrected(world):
     world.project()
     tests = turn(

@@ -22,6 +22,7 @@ def without_cache_marks(messages):
     ]
 
 
+@pytest.mark.slow
 def test_a_later_ticket_gets_the_same_prefix_and_what_the_first_explorer_learned(world):
     world.project()
     world.run(story(explore=[turn(orientation="Modules lie at the top, and tests in tests/.")]))

@@ -26,6 +26,7 @@ def test_contradictory_criteria_block_until_a_reply_reaches_the_same_agent(world
     assert "contradict each other." in str(resumed.body["messages"])
 
 
+@pytest.mark.slow
 def test_editing_the_criteria_of_a_blocked_ticket_returns_to_its_tests(world):
     world.project()
     rewritten = turn(
@@ -39,6 +40,7 @@ def test_editing_the_criteria_of_a_blocked_ticket_returns_to_its_tests(world):
     assert "add(2, 3) is 6" in world.prompts("write-tests")[1]
 
 
+@pytest.mark.slow
 def test_a_hint_earns_three_more_cycles(world):
     world.project()
     ticket = world.run(story(implement=[WRONG, IDLE, IDLE, IDLE, FIX]))
@@ -142,6 +144,7 @@ def test_a_token_that_may_not_open_pull_requests_is_named(world):
     assert world.resume(ticket)["pr_url"]
 
 
+@pytest.mark.slow
 def test_mending_the_checks_unblocks_a_set_up_problem(world):
     world.project(test="pytset")
     ticket = world.run()

@@ -19,6 +19,7 @@ def at_gate(world, ticket_id, stage, versions=1):
     return wait_for(waiting)
 
 
+@pytest.mark.slow
 def test_a_one_line_idea_gets_a_spec_and_a_plan_which_the_user_edits_and_sends_back(world):
     world.project()
     plans = [

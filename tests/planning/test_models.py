@@ -19,6 +19,7 @@ def models_used(world, title="Fix add"):
     )
 
 
+@pytest.mark.slow
 def test_the_nearest_choice_wins_and_a_failed_cycle_gets_the_stronger_model(world):
     world.project()
     world.model.models = ["m-board", "m-strong"]

@@ -64,6 +64,7 @@ def test_every_kind_of_comment_is_handled_once_and_felixs_replies_never_come_bac
     assert len(world.model.requests) == requests
 
 
+@pytest.mark.slow
 def test_a_comment_that_arrives_during_a_revision_waits_for_the_next(world, talk):
     thread, has_arrived = talk.inline("First."), threading.Event()
     world.script(

@@ -86,6 +86,7 @@ def test_the_base_merged_in_by_a_person_is_no_part_of_the_change(world):
     assert "NEWS" not in world.github.pulls[0]["body"]
 
 
+@pytest.mark.slow
 def test_a_conflict_that_leaves_no_marker_is_explained_checked_reviewed_and_disclosed(world):
     world.project({**CALC, "logo.bin": "\0first"})
     world.run(story(implement=[turn(put("calc.py", FIXED), shell("printf '\\0ours' > logo.bin"))]))

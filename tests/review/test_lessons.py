@@ -11,6 +11,7 @@ def teaching(*lessons):
     return turn(lessons=list(lessons))
 
 
+@pytest.mark.slow
 def test_comments_and_replies_become_lessons_that_later_tickets_and_their_reviews_get(world):
     world.project()
     old = world.call("add_lesson", text="Write no docstrings.", pinned=True)

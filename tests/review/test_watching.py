@@ -85,6 +85,7 @@ def test_failed_ci_is_fixed_from_the_part_of_its_log_that_matters_twice_and_then
     assert all(part in world.prompts("revise")[2] for part in ("The build broke", "path separator"))
 
 
+@pytest.mark.slow
 def test_ci_that_is_switched_off_cancelled_or_not_the_tickets_fault_starts_no_loop(world):
     world.project(policy={"fix_ci": False})
     world.run()
@@ -104,6 +105,7 @@ def test_ci_that_is_switched_off_cancelled_or_not_the_tickets_fault_starts_no_lo
     assert (world.looked_at()["column"], len(world.prompts("revise"))) == ("dev_complete", 1)
 
 
+@pytest.mark.slow
 def test_a_project_may_revise_as_soon_as_a_writer_submits_a_review(world):
     world.project(policy={"revise_on_review": True})
     world.run()
@@ -121,6 +123,7 @@ def test_a_project_may_revise_as_soon_as_a_writer_submits_a_review(world):
     assert (world.looked_at()["column"], len(talk.replies)) == ("dev_complete", 2)
 
 
+@pytest.mark.slow
 def test_the_merge_button_names_its_doubts_and_merges_only_what_was_seen(world):
     world.project(policy={"open_pulls": "draft", "fix_ci": False})
     ticket, talk = world.run(), world.github.talk()
