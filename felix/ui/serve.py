@@ -21,7 +21,7 @@ from felix.server.api import api_routes
 from felix.server.guard import LOOPBACK, SameSiteOnly
 from felix.ui.files import BOARD_SCRIPT, file_routes
 from felix.ui.link import Links, links_to, single_use
-from felix.ui.memory import limit_allocator
+from felix.ui.memory import freeze_once_loaded, limit_allocator
 from felix.ui.neighbours import SERVED, serves_all
 from felix.ui.socket_door import socket_route
 
@@ -99,6 +99,7 @@ def serve_board(
         on_serving(links)
         if not headless:
             threading.Thread(target=webbrowser.open, args=(single_use(links.here),), daemon=True).start()
+        freeze_once_loaded()
         server.run([listener])
 
 
