@@ -8,6 +8,7 @@ from felix.domain.events import EventKind
 from felix.domain.tickets import Ticket
 from felix.engine.places import worktree_of
 from felix.engine.steering import editing_progress, progress_of
+from felix.git.packing import pack_if_due
 
 if TYPE_CHECKING:
     from felix.engine.engine import Engine
@@ -52,6 +53,7 @@ def put_away_worktree(engine: "Engine", ticket_id: int, saved_as: str = "") -> N
         worktree.clone.git("update-ref", "-d", f"refs/heads/{ticket.branch}")
     with engine.board.editing(ticket_id, "felix") as edited:
         edited.worktree = edited.taken_by = None
+    pack_if_due(worktree.clone)
 
 
 def _forget_transcripts(engine: "Engine", ticket: Ticket) -> None:
