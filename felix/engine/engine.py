@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from typing import Any
 
+from felix.domain.columns import Column
 from felix.domain.errors import FelixError, Forbidden
 from felix.domain.redaction import Redactor
 from felix.domain.stops import StopSignal
@@ -124,6 +125,7 @@ class Engine:
             leftovers = [] if self.closing.is_set() else self.store.tickets.with_worktree()
         for ticket in leftovers:
             try:
-                tidy_if_done(self, ticket.id)
+                if ticket.column is Column.DONE and not self.closing.is_set():
+                    tidy_if_done(self, ticket.id)
             except (FelixError, OSError) as error:
                 logger.warning("The worktree of ticket %s could not be removed: %s", ticket.id, error)
