@@ -1,6 +1,6 @@
 """Run an agent's own program in the ticket's sandbox, and tell what it edited."""
 
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -38,8 +38,12 @@ class SandboxHost:
         job, output = self.job, list[str]()
         if job.finish_checks:
             job.finish_checks()
+        if limits.read_only:
+            with job.worktree.showing(), suppress(Interrupted):
+                self._launch(program, limits, output)
+            return Ran("".join(output), [])
         before = job.worktree.snapshot()
-        with job.worktree.showing() if limits.read_only else nullcontext(), suppress(Interrupted):
+        with suppress(Interrupted):
             self._launch(program, limits, output)
         after = job.worktree.snapshot()
         edited = job.changed_paths(before, after)
