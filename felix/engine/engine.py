@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from typing import Any
 
-from felix.domain.columns import Column
 from felix.domain.errors import FelixError, Forbidden
 from felix.domain.redaction import Redactor
 from felix.domain.stops import StopSignal
@@ -53,6 +52,7 @@ class Engine:
         self.watcher = Watcher(self)
         self.guided: set[int] = set()  # Tickets with guidance, for their runs to notice without a query.
         self._has_sandbox = False
+        self._tidying = threading.Lock()
         self._requeue_interrupted()
 
     def start(self, *, whole_queue: bool) -> None:
@@ -81,7 +81,8 @@ class Engine:
         self.store.history.close()
         self.scheduler.close()
         self.watcher.close()
-        self.workbench.close()
+        with self._tidying:
+            self.workbench.close()
         self.notifier.close()
         self.on_close.close()
         self.feed.close()
@@ -121,11 +122,11 @@ class Engine:
         from felix.engine.tidy import tidy_if_done
 
         forget_old(self.home)
-        with self.board.lock:
-            leftovers = [] if self.closing.is_set() else self.store.tickets.with_worktree()
-        for ticket in leftovers:
-            try:
-                if ticket.column is Column.DONE and not self.closing.is_set():
+        with self._tidying:
+            for ticket in [] if self.closing.is_set() else self.store.tickets.with_worktree():
+                if self.closing.is_set():
+                    return
+                try:
                     tidy_if_done(self, ticket.id)
-            except (FelixError, OSError) as error:
-                logger.warning("The worktree of ticket %s could not be removed: %s", ticket.id, error)
+                except (FelixError, OSError) as error:
+                    logger.warning("The worktree of ticket %s could not be removed: %s", ticket.id, error)
