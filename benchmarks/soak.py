@@ -34,13 +34,12 @@ def wave(world, first):
 
 
 def kilobytes(path):
-    """Without DuckDB's write-ahead log, which fills to 16 MB and is emptied."""
-    return int(subprocess.check_output(["du", "-sk", "--apparent-size", "--exclude=*.wal", path]).split()[0])
+    return int(subprocess.check_output(["du", "-sk", "--apparent-size", path]).split()[0])
 
 
 def levels(world, board):
     wait_for(lambda: len(board.children(recursive=True)) <= 1)
-    time.sleep(12)  # Until idle connections and their threads have ended.
+    time.sleep(25)  # Until the database has settled, and idle connections and their threads have ended.
     project = world.home.workspace / "calc"
     return {
         "memory": board.memory_info().rss / 1e6,

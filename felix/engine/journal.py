@@ -16,6 +16,7 @@ BATCH_SECONDS = 0.1
 LARGE_BATCH = 2000  # Is not kept waiting.
 STEP_SECONDS = 5
 RETRY_SECONDS = 1
+QUIET_SECONDS = 10
 # What a card says that its agent is doing.
 DOING = {
     EventKind.READ: "Read",
@@ -119,3 +120,5 @@ class Journal:
                 self._closed.wait(RETRY_SECONDS)
             self._hurry.wait(BATCH_SECONDS)
             self._hurry.clear()
+            if not self._wake.wait(QUIET_SECONDS):
+                self._store.database.settle()

@@ -18,6 +18,7 @@ SETTINGS: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "allocator_background_threads": True,  # An idle board otherwise keeps what its last queries freed.
 }
+SETTLED_LOG_BYTES = 1_000_000
 Row = dict[str, Any]
 
 
@@ -74,6 +75,14 @@ class Database:
         """Another connection, which needs no lock and sees only what is committed."""
         with self.lock, self._explained():
             return self._connection.cursor()
+
+    def settle(self) -> None:
+        """DuckDB would wait for 16 MB of log, and keep twice as much in memory until then."""
+        log = self.path.with_name(f"{self.path.name}.wal")
+        # It declines while a history query runs, and nothing is lost by that.
+        with self.lock, suppress(FileNotFoundError, FelixError):
+            if log.stat().st_size > SETTLED_LOG_BYTES:
+                self.execute("CHECKPOINT")
 
     def close(self) -> None:
         with self.lock:

@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 
 from felix.demo.script import proving, shell
+from felix.domain.events import EventKind
+from felix.store.database import SETTLED_LOG_BYTES
 from tests.support.stories import APPROVE, FIXED, IDLE, NAMED, WRITE_TESTS, put, story, turn
 from tests.support.world import PROJECT_ROOT, wait_for
 
@@ -72,6 +74,18 @@ def test_a_damaged_backup_is_refused_and_nothing_changes(quiet_world, damage):
             archive.writestr("felix.duckdb" if damage == "bad database" else "other", "hello" * 5000)
     run = world.cli("restore", path)
     assert (run.returncode, "Traceback" in run.stderr, world.show(1)["title"]) == (1, False, "Fix add")
+
+
+def test_a_quiet_board_empties_a_large_log_into_the_database(world, monkeypatch):
+    monkeypatch.setattr("felix.engine.journal.QUIET_SECONDS", 0.1)
+    world.project()
+    engine, log = world.connection.engine, Path(f"{world.home.database}.wal")
+    ticket = engine.store.tickets.get(world.ticket())
+    for number in range(2000):
+        engine.journal.add(ticket, EventKind.OUTPUT, f"{number:01000}")
+    engine.journal.flush()
+    wait_for(lambda: not log.exists() or log.stat().st_size < SETTLED_LOG_BYTES)
+    assert world.call("count_events", ticket_id=1, only={}) == 2000
 
 
 @pytest.mark.slow
