@@ -1,4 +1,4 @@
-"""The WebSocket of `/mobile`, which carries the same messages as the widget."""
+"""The WebSocket of the pages that `felix board` serves, which carries the same messages as the widget."""
 
 import asyncio
 import threading
@@ -17,7 +17,7 @@ KEY_SECONDS = 30  # A stranger's socket is not kept for longer.
 
 
 def socket_route(connection: Connection) -> WebSocketRoute:
-    return WebSocketRoute("/mobile/socket", partial(_converse, connection), name="socket")
+    return WebSocketRoute("/felix/socket", partial(_converse, connection), name="socket")
 
 
 async def _converse(connection: Connection, socket: WebSocket) -> None:
@@ -25,13 +25,13 @@ async def _converse(connection: Connection, socket: WebSocket) -> None:
     loop, gone = asyncio.get_running_loop(), threading.Event()
 
     def send(message: dict[str, Any]) -> None:
-        # Waiting for it keeps a slow phone from filling the memory. If it falls behind, it gets a snapshot.
+        # Waiting for it keeps a slow page from filling the memory. If it falls behind, it gets a snapshot.
         with suppress(WebSocketDisconnect, RuntimeError):
             asyncio.run_coroutine_threadsafe(socket.send_text(to_json(message).decode()), loop).result()
 
     channel = Channel(connection, send, asks_for_key=True)
     forwarder = threading.Thread(
-        target=channel.forward_changes, args=(lambda: not gone.is_set(),), name="felix-phone", daemon=True
+        target=channel.forward_changes, args=(lambda: not gone.is_set(),), name="felix-socket", daemon=True
     )
     try:
         with suppress(WebSocketDisconnect, TimeoutError, ValueError, KeyError):

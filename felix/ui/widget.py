@@ -61,6 +61,9 @@ class FelixWidget(anywidget.AnyWidget):
         return self._channel.key
 
     def _follow_changes(self) -> None:
+        if serves_all.is_set():
+            return  # The page follows them over a socket of its own.
+
         def is_connected() -> bool:
             # marimo sets `should_exit` when a cell is rerun, and not when its tab has gone.
             return not thread.should_exit and self.comm is not None and self._session.is_alive()

@@ -78,8 +78,8 @@ def command_line_door(origin):
 
 
 @contextmanager
-def phone_door(port):
-    with connect(f"ws://127.0.0.1:{port}/mobile/socket", proxy=None) as socket:
+def socket_door(port):
+    with connect(f"ws://127.0.0.1:{port}/felix/socket", proxy=None) as socket:
 
         def ask(key, command):
             socket.send(
@@ -96,7 +96,7 @@ def widget_door(browser, origin):
     """A locked page's own message to its widget is sent again, with other content."""
     page, frames = browser.new_page(), []
     page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: frames.extend([frame])))
-    with page.expect_request(lambda request: '"subscribe"' in (request.post_data or "")) as sent:
+    with page.expect_request(lambda request: '"ping"' in (request.post_data or "")) as sent:
         Tab(browser, origin, page).sees("This board is locked")
     request = sent.value
 
@@ -161,7 +161,7 @@ def test_every_door_refuses_every_command_with_no_key_or_too_low_a_role(quiet_wo
             "the loopback API": http_door(Ownership(world.home).owner_port()),
             "Python": python_door(origin),
             "the command line": command_line_door(origin),
-            "the phone": stack.enter_context(phone_door(port)),
+            "the socket": stack.enter_context(socket_door(port)),
             "the widget": widget_door(browser, origin),
             "MCP": mcp_door(stack, origin, filter(None, allowed)),
         }

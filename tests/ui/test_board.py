@@ -228,6 +228,18 @@ def test_ctrl_c_under_plain_marimo_stops_a_run_that_outlived_its_tab(quiet_world
     assert (world.show(1)["activity"], world.events(1)[-1]["kind"]) == ("queued", "stopped")
 
 
+def test_the_board_answers_while_marimo_takes_no_messages(quiet_world, browser):
+    world = quiet_world
+    world.project()
+    world.ticket()
+    page, held = browser.new_page(), []
+    page.route("**/set_model_value", lambda route: held.extend([route]))
+    tab = Tab(browser, world.board().link, page)
+    tab.drag(1, "todo")
+    wait_for(lambda: world.show(1)["column"] == "todo")
+    assert held
+
+
 def test_a_visitor_without_the_key_is_sent_nothing(quiet_world, browser):
     world = quiet_world
     world.project()

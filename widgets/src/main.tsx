@@ -1,10 +1,11 @@
 import type { RenderProps } from "@anywidget/types";
 import { render } from "preact";
 import { App } from "./app/App";
+import { connectDirectly, HAS_SOCKET } from "./notebook/direct";
 import { Gate } from "./notebook/Gate";
 import { syncTraits, type Traits } from "./notebook/traits";
 import { Runs } from "./sessions/Runs";
-import { lastStepIds } from "./state/board";
+import { lastStepIds, me } from "./state/board";
 import { connect } from "./state/connection";
 import { route } from "./state/route";
 import { widgetTransport } from "./state/widget-transport";
@@ -44,8 +45,13 @@ function mount(model: Model, root: HTMLElement): () => void {
     if (isServed) render(<Gate transport={transport} onOpen={open} />, root);
     return transport.close;
   }
+  if (HAS_SOCKET) connectDirectly(transport);
+  const disconnect = HAS_SOCKET ? transport.close : connect(transport);
   let stopSyncing = () => {};
-  const disconnect = connect(transport, () => {
+  const stopWatching = me.subscribe(async (visitor) => {
+    if (!visitor) return;
+    // Cells show nothing until the widget too has been given the key.
+    if (HAS_SOCKET) await transport.subscribe(() => {}).catch(() => {});
     stopSyncing();
     stopSyncing = syncTraits(model, view === "board" ? boardTraits : () => runTraits(model));
   });
@@ -54,10 +60,13 @@ function mount(model: Model, root: HTMLElement): () => void {
     root,
   );
   return () => {
+    stopWatching();
     stopSyncing();
     disconnect();
   };
 }
+
+if (HAS_SOCKET && location.pathname === "/") connectDirectly();
 
 export default {
   render({ model, el }: RenderProps<Traits>) {

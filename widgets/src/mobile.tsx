@@ -7,7 +7,7 @@ import { connect, subscribe } from "./state/connection";
 import { keepPlace } from "./state/route";
 import { socketTransport } from "./state/socket-transport";
 
-connect(socketTransport("/mobile/socket", subscribe), () => {});
+connect(socketTransport(subscribe));
 keepPlace();
 announceNeeds();
 render(<Phone />, document.body);

@@ -19,7 +19,6 @@ import { Locked, type Transport } from "./transport";
 import type { Change } from "./types";
 
 let transport: Transport;
-let onUnlocked = () => {};
 let held: Change[] | null = null;
 let unseen: Change[] = [];
 const unseenStreams = new Map<number, Change & { type: "events" }>();
@@ -29,9 +28,8 @@ export const call = <Result>(command: string, args?: object) => transport.call<R
 export const revive = (missed: number) => transport.revive(missed);
 export const ping = () => transport.ping();
 
-export function connect(over: Transport, whenUnlocked: () => void): () => void {
+export function connect(over: Transport): () => void {
   transport = over;
-  onUnlocked = whenUnlocked;
   const takeKey = () => takeKeyFromAddress((code) => call("redeem", { code }));
   const onAddress = async () => (await takeKey()) && subscribe();
   window.addEventListener("hashchange", onAddress);
@@ -48,7 +46,6 @@ export async function subscribe(): Promise<boolean> {
   try {
     me.value = await transport.subscribe(receive);
     locked.value = false;
-    onUnlocked();
   } catch (error) {
     // If Felix is out of reach, the banner says so, and the transport comes back by itself.
     if (error instanceof Locked) locked.value = true;

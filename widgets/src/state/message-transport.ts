@@ -33,7 +33,7 @@ function unpacked({ changes = "[]", rows }: Message): Change[] {
   return [{ ...parsed[0], cards }];
 }
 
-/** The same messages pass through marimo's widget and the phone's socket. */
+/** The same messages pass through marimo's widget and Felix's own socket. */
 export function messageTransport(pipe: Pipe): Omit<Transport, "revive"> {
   const waiting = new Map<string, (reply: Message) => void>();
   const prefix = Math.random().toString(36).slice(2);

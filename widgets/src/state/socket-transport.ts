@@ -5,7 +5,7 @@ const RETRY_MS = [250, 500, 1000, 2000, 4000];
 const SILENT_PINGS = 8;
 
 /** Over a WebSocket that opens again by itself. `onReopen` must subscribe anew. */
-export function socketTransport(path: string, onReopen: () => void): Transport {
+export function socketTransport(onReopen: () => void): Transport {
   let socket: WebSocket;
   let receive = (_message: Message) => {};
   let failures = 0;
@@ -29,7 +29,7 @@ export function socketTransport(path: string, onReopen: () => void): Transport {
     setTimeout(open, RETRY_MS[Math.min(failures++, RETRY_MS.length - 1)]);
   };
   function open() {
-    const mine = new WebSocket(`${location.origin.replace(/^http/, "ws")}${path}`);
+    const mine = new WebSocket(`${location.origin.replace(/^http/, "ws")}/felix/socket`);
     socket = mine;
     opened = new Promise((resolve) => {
       mine.addEventListener("open", resolve);
