@@ -6,7 +6,7 @@ import statistics
 import threading
 import time
 import urllib.request
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -155,8 +155,9 @@ def loads(page, link, bare_url):
         "Page load to cards, 5,000 tickets, `/mobile`", median(lambda: load(page, phone_link(link))), 0.38
     )
     load(page, bare_url)
-    pairs = [(load(page, bare_url), load(page, link)) for _ in range(2 * REPEATS - 1)]
-    bare, felix = map(statistics.median, zip(*pairs, strict=True))
+    # Loads fall into a quick and a slow group on both sides, between which a median would jump.
+    pairs = [(load(page, bare_url), load(page, link)) for _ in range(5 * REPEATS)]
+    bare, felix = map(statistics.mean, zip(*pairs, strict=True))
     yield Row(
         "Page load under marimo",
         f"{felix:.2f} s; bare marimo {bare:.2f} s",
@@ -177,40 +178,50 @@ def idle(what, board):
     )
 
 
+def build_lines(count, last):
+    return [*(f"line {number} of a long build\n" for number in range(count - 1)), last]
+
+
+def watch_session(world, page, link):
+    """Returns the way to add lines to it. They reach the board through the API: an extra hop."""
+    engine = world.connection.engine
+    with engine.board.editing(1) as ticket:
+        engine.store.runs.save(run := engine.store.runs.of(ticket))
+        ticket.run_id = run.id
+    load(page, link)
+    page.locator('[data-ticket="1"] .title').click()
+    page.get_by_role("button", name="Session", exact=True).click()
+
+    def add(lines, kind=EventKind.OUTPUT):
+        for line in lines:
+            engine.journal.add(ticket, kind, line)
+
+    return add
+
+
+def burst_time(page, add):
+    time.sleep(2)
+    lines = build_lines(10_000, f"last of burst {time.time_ns()}")
+    return until_shown(page, lambda: add(lines), ".event:last-child", lines[-1])
+
+
 def events(context):
-    """Events are added in this process, so they reach the board through the API: an extra hop."""
-    with scratch_world(2) as world, ExitStack() as stack:
+    def opening():
+        page.get_by_role("button", name="Board", exact=True).click()
+        time.sleep(2)
+        sessions = page.get_by_role("button", name="Sessions", exact=True).element_handle()
+        return until_shown(page, lambda: sessions.dispatch_event("click"), ".event:last-child", "the end")
+
+    with scratch_world(2) as world:
         world.start_engine()
-        engine, numbers = world.connection.engine, itertools.count()
-        with engine.board.editing(1) as ticket:
-            engine.store.runs.save(run := engine.store.runs.of(ticket))
-            ticket.run_id = run.id
         link, page = world.board().link, context.new_page()
-        stack.enter_context(crowd(world, context, link))
-        load(page, link)
-
-        def add(count, last):
-            for number in range(count - 1):
-                engine.journal.add(ticket, EventKind.OUTPUT, f"line {number} of a long build\n")
-            engine.journal.add(ticket, EventKind.OUTPUT, last)
-
-        def burst():
-            last = f"last of burst {next(numbers)}"
-            time.sleep(2)
-            return until_shown(page, lambda: add(10_000, last), ".event:last-child", last)
-
-        def opening():
-            page.get_by_role("button", name="Board", exact=True).click()
-            time.sleep(2)
-            sessions = page.get_by_role("button", name="Sessions", exact=True).element_handle()
-            return until_shown(page, lambda: sessions.dispatch_event("click"), ".event:last-child", "the end")
-
-        page.locator('[data-ticket="1"] .title').click()
-        page.get_by_role("button", name="Session", exact=True).click()
-        yield within("A burst of 10,000 events, until the last is stored and shown", median(burst), 0.29)
-        add(50_000, "the end")
-        yield within("Opening a session of 100,000 events", median(opening), 0.3)
-        page.close()
+        with crowd(world, context, link):
+            add = watch_session(world, page, link)
+            seconds = median(lambda: burst_time(page, add))
+            yield within("A burst of 10,000 events, until the last is stored and shown", seconds, 0.29)
+            add(build_lines(50_000, "the end"))
+            yield within("Opening a session of 100,000 events", median(opening), 0.3)
+            page.close()
 
 
 def starts():

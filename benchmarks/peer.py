@@ -1,12 +1,24 @@
-"""Felix beside the other agent boards of peers.py, with no agent running on any."""
+"""Felix beside the other agent boards of peers.py."""
 
 import itertools
 import random
+import statistics
 import time
 
-from benchmarks.board import five_times_a_second, heap, load, move_time, phone_link, renaming
-from benchmarks.common import SEED, WORDS, Row, median, scratch_world
-from benchmarks.peers import PEERS, serving
+from benchmarks.board import (
+    build_lines,
+    burst_time,
+    five_times_a_second,
+    heap,
+    load,
+    move_time,
+    phone_link,
+    renaming,
+    watch_session,
+)
+from benchmarks.common import REPEATS, SEED, WORDS, Row, median, scratch_world
+from benchmarks.peers import PEERS, said, serving
+from felix.domain.events import EventKind
 from tests.support.browser import chromium
 
 # Each with its scale, its unit and its target.
@@ -18,11 +30,11 @@ WORKS = {
 }
 PATIENCE_SECONDS = 15  # A peer that has shown nothing by then is counted as if it just had.
 MARK = "THEMARKEDCARD"
-WATCH = f"""() => {{ window.seen = new Promise((resolve) => {{
+WATCH = f"""(mark) => {{ window.seen = new Promise((resolve) => {{
   setTimeout(() => resolve(Date.now() / 1000), {PATIENCE_SECONDS * 1000});
   const observer = new MutationObserver((changes) => {{
     const added = changes.flatMap((each) => [...each.addedNodes]);
-    if (!added.some((node) => node.textContent?.includes("{MARK}"))) return;
+    if (!added.some((node) => node.textContent?.includes(mark))) return;
     observer.disconnect();
     requestAnimationFrame(() => resolve(Date.now() / 1000));
   }});
@@ -40,7 +52,7 @@ def theirs(context, kind, size):
         card = peer.add(peer.columns[0], MARK)
         others = [peer.add(chance.choice(peer.columns), prose(3, 9), prose(20, 200)) for _ in range(size - 1)]
         page, targets = context.new_page(), itertools.cycle(peer.columns[1::-1])
-        page.add_init_script(f"({WATCH})()")
+        page.add_init_script(f"({WATCH})({MARK!r})")
 
         def loading():
             page.goto("about:blank")
@@ -50,7 +62,7 @@ def theirs(context, kind, size):
 
         def moving():
             time.sleep(1.5)
-            page.evaluate(WATCH)
+            page.evaluate(WATCH, MARK)
             began = time.time()
             peer.move(card, next(targets))
             return page.evaluate("window.seen") - began
@@ -75,13 +87,49 @@ def ours(context, size):
         return moves, busy_moves, loads, megabytes
 
 
+def their_burst(context, kind):
+    """On a new board each time, so that no earlier burst weighs on it."""
+    with serving(kind) as peer, context.new_page() as page:
+        peer.watch_agent(page, peer.add(peer.columns[0], "A long build"))
+        burst = said(build_lines(10_000, MARK))
+        with peer.stream.open("w") as agent:
+            print(said(["Ready.\n"]), end="", file=agent, flush=True)
+            page.get_by_text("Ready.").first.wait_for()
+            time.sleep(2)
+            page.evaluate(WATCH, MARK)
+            began = time.time()
+            print(burst, end="", file=agent, flush=True)
+            return page.evaluate("window.seen") - began
+
+
+def our_burst(context):
+    with scratch_world(2) as world, context.new_page() as page:
+        world.start_engine()
+        add = watch_session(world, page, world.board().link)
+        time.sleep(3)  # It loads the pipeline after it starts.
+        return burst_time(page, lambda lines: add(lines, EventKind.TEXT))
+
+
+def compared(work, figures, scale, unit, target):
+    own, *others = figures
+    named = (f"{kind.name} {each * scale:,.0f}" for kind, each in zip(PEERS, others, strict=True))
+    ratio = min(others) / own
+    measured = f"{own * scale:,.0f} {unit}; {', '.join(named)} ({ratio:.1f}×)"
+    return Row(work, measured, f"{target}×", target / ratio)
+
+
+def bursts(context):
+    rounds = [(our_burst(context), *(their_burst(context, kind) for kind in PEERS)) for _ in range(REPEATS)]
+    figures = map(statistics.median, zip(*rounds, strict=True))
+    return compared("A burst of 10,000 events, until the last shows", figures, 1000, "ms", 2)
+
+
 def measure():
+    if not PEERS:
+        return
     with chromium() as context:
-        for size in (100, 5000) if PEERS else ():
+        for size in (100, 5000):
             figures = zip(ours(context, size), *(theirs(context, kind, size) for kind in PEERS), strict=True)
-            for work, (own, *others) in list(zip(WORKS, figures, strict=True))[: 1 if size == 100 else None]:
-                scale, unit, target = WORKS[work]
-                named = (f"{kind.name} {each * scale:,.0f}" for kind, each in zip(PEERS, others, strict=True))
-                ratio = min(others) / own
-                measured = f"{own * scale:,.0f} {unit}; {', '.join(named)} ({ratio:.1f}×)"
-                yield Row(f"{work}, {size:,} tickets", measured, f"{target}×", target / ratio)
+            for work, each in list(zip(WORKS, figures, strict=True))[: 1 if size == 100 else None]:
+                yield compared(f"{work}, {size:,} tickets", each, *WORKS[work])
+        yield bursts(context)
