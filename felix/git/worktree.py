@@ -1,8 +1,10 @@
 """A ticket's worktree, seen as a series of git trees."""
 
 import hashlib
+import math
 import re
 import shutil
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -29,6 +31,7 @@ class Worktree:
         self.path = places.worktree
         self.refs = f"refs/felix/tickets/{places.ticket_id}"
         self._last_written = (b"", "")  # The digest of an index, and its tree.
+        self._refresh_at = math.inf
         # Named outright, so that the worktree's .git file is never believed.
         self._git = Git(
             self.path,
@@ -47,7 +50,8 @@ class Worktree:
             self.clone.git(
                 "worktree", "add", "-q", "--no-track", "--no-checkout", "-B", branch, str(self.path), commit
             )
-        self._git("read-tree", "--reset", "-u", tree or commit)
+        self._git.with_settings({"checkout.workers": "0"})("read-tree", "--reset", "-u", tree or commit)
+        self._refresh_at = int(time.time()) + 1
         self.exclude([])
 
     def recover(self) -> None:
@@ -80,6 +84,10 @@ class Worktree:
 
     def _stage_changes(self) -> bool:
         """False if there were none. Not `git add`, which runs git inside any repository that it finds."""
+        if time.time() > self._refresh_at:
+            # Until the index is a second newer than the checked-out files, git reads each of them every time.
+            self._refresh_at = math.inf
+            self._git("update-index", "-q", "--ignore-submodules", "--refresh")
         changed = self._git.paths("ls-files", "--others", "--modified", "--exclude-standard")
         if files := [path for path in changed if not self._is_directory(path)]:
             # Deletions first: a file may have become a directory, or the reverse.

@@ -11,7 +11,9 @@ from felix.proof.files import bears_on_checks
 from felix.proof.green import Trial, Verdict
 
 
-def record_evidence(job: Job, trials: Sequence[Trial], verdict: Verdict, changed: Sequence[str]) -> None:
+def record_evidence(
+    job: Job, tree: str, trials: Sequence[Trial], verdict: Verdict, changed: Sequence[str]
+) -> None:
     tests = job.progress.tests
     results = [trial.result for trial in trials if trial.check.role == "tests"]
     rows = criterion_rows(job.ticket.goals, tests.claims, tests.red, results)
@@ -33,9 +35,7 @@ def record_evidence(job: Job, trials: Sequence[Trial], verdict: Verdict, changed
         path for path in changed if path not in tests.locked and bears_on_checks(path, job.project.checks)
     ]
     evidence.other_test_changes += [
-        path
-        for path in inline_tests_changed(job, tests.old_code or job.work.base, job.worktree.snapshot())
-        if path in changed
+        path for path in inline_tests_changed(job, tests.old_code or job.work.base, tree) if path in changed
     ]
     if tests.rewritten_because:
         evidence.disclosures.append(

@@ -1,5 +1,7 @@
 """A snapshot takes short cuts where nothing has changed. None may miss a change."""
 
+import time
+
 import pytest
 
 from felix.domain.stops import StopSignal
@@ -31,3 +33,11 @@ def test_a_file_that_became_an_empty_directory_comes_back(worktree):
         (worktree.path / "calc.py").unlink()
         (worktree.path / "calc.py").mkdir()
     assert (worktree.path / "calc.py").read_text() == BUGGY
+
+
+def test_changes_in_the_second_of_the_checkout_are_seen_in_the_next(worktree):
+    edited = BUGGY.replace("-", "+")
+    assert edited != BUGGY
+    (worktree.path / "calc.py").write_text(edited)
+    time.sleep(1.1)
+    assert worktree.clone.read(worktree.snapshot(), "calc.py").strip() == edited.strip()

@@ -86,7 +86,7 @@ def _judge(job: Job, tree: str) -> Verdict:
         verdict.problems.append(rigged)
     if verdict.problems and tests.names and len(steering_files(job, changed)) == len(changed):
         verdict.problems.append("The agent has changed nothing but tests.")
-    record_evidence(job, trials, verdict, changed)
+    record_evidence(job, tree, trials, verdict, changed)
     return verdict
 
 
