@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from felix.domain.stops import StopSignal
 from felix.git.clone import FALLBACK_IDENTITY, Clone
 from felix.git.runner import Git
+from felix.git.untouched import untouched
 from felix.home.paths import write_private
 from felix.home.workspace import CONTEXT_DIRECTORY, TicketPlaces, remove_path
 
@@ -88,8 +89,9 @@ class Worktree:
             # Until the index is a second newer than the checked-out files, git reads each of them every time.
             self._refresh_at = math.inf
             self._git("update-index", "-q", "--ignore-submodules", "--refresh")
-        changed = self._git.paths("ls-files", "--others", "--modified", "--exclude-standard")
-        if files := [path for path in changed if not self._is_directory(path)]:
+        if changed := set(self._git.paths("ls-files", "--others", "--modified", "--exclude-standard")):
+            changed -= untouched(self._git, set(filter(self._is_present, changed)))
+        if files := [path for path in sorted(changed) if not self._is_directory(path)]:
             # Deletions first: a file may have become a directory, or the reverse.
             gone = [path for path in files if not self._is_present(path)]
             kept = [path for path in files if self._is_present(path)]
