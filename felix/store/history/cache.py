@@ -36,18 +36,14 @@ def refresh(cursor: duckdb.DuckDBPyConnection, source: str) -> None:
     """In one transaction, so that the facts and their mark always agree."""
     cursor.begin()
     try:
-        # A restored or replaced database no longer holds the event that the facts end with.
-        marks = cursor.execute(
-            f"""SELECT event_id FROM history.main.mark WHERE version = ?
-                AND (event_id = 0 OR event_at = (SELECT "at" FROM {source}.events WHERE id = event_id))""",
-            [VERSION],
-        ).fetchall()
-        known = marks[0][0] if marks else _build(cursor, source)
+        if (known := _last_known_event(cursor, source)) is None:
+            _build(cursor, source)
         cursor.execute("USE history.views")
         news = f'SELECT list(DISTINCT run_id), max(id), arg_max("at", id) FROM {source}.events WHERE id > ?'
-        runs, last_id, last_at = cursor.execute(news, [known]).fetchall()[0]
+        runs, last_id, last_at = cursor.execute(news, [known or 0]).fetchall()[0]
         waiting = iter(sorted(filter(None, runs or ())))
-        while ids := list(islice(waiting, RUNS_AT_ONCE)):
+        while batch := list(islice(waiting, RUNS_AT_ONCE)):
+            ids = f"'{batch}'::BIGINT[]"  # One literal is far quicker to plan than thousands.
             for table in TABLES:
                 cursor.execute(f"DELETE FROM {table} WHERE run_id IN (SELECT unnest({ids}))")
                 cursor.execute(f"INSERT INTO {table} FROM {table}_of({ids})")
@@ -59,7 +55,18 @@ def refresh(cursor: duckdb.DuckDBPyConnection, source: str) -> None:
         raise
 
 
-def _build(cursor: duckdb.DuckDBPyConnection, source: str) -> int:
+def _last_known_event(cursor: duckdb.DuckDBPyConnection, source: str) -> int | None:
+    """A restored or replaced database no longer holds the event that the facts end with."""
+    marks = cursor.execute("SELECT event_id, event_at FROM history.main.mark WHERE version = ?", [VERSION])
+    for event_id, event_at in marks.fetchall():
+        # As a subquery, this would read every event.
+        held = cursor.execute(f'SELECT "at" FROM {source}.events WHERE id = ?', [event_id]).fetchall()
+        if event_id == 0 or held == [(event_at,)]:
+            return int(event_id)
+    return None
+
+
+def _build(cursor: duckdb.DuckDBPyConnection, source: str) -> None:
     cursor.execute(
         "DROP SCHEMA IF EXISTS history.views CASCADE; CREATE SCHEMA history.views; USE history.views"
     )
@@ -69,4 +76,3 @@ def _build(cursor: duckdb.DuckDBPyConnection, source: str) -> int:
             cursor.execute(f"CREATE TABLE {table[1]} AS FROM {table[0].removeprefix('MACRO ')}([0]) LIMIT 0")
     cursor.execute("DELETE FROM history.main.mark")
     cursor.execute("INSERT INTO history.main.mark VALUES (?, 0, NULL)", [VERSION])
-    return 0
