@@ -1,7 +1,12 @@
 import itertools
 import random
+import subprocess
+import sys
+from dataclasses import replace
 
 from benchmarks.common import SEED, WORDS, median, scratch_world, timed, within
+
+BARE_LISTING = "import duckdb, sys; duckdb.connect(sys.argv[1]).execute('FROM tickets').fetchall()"
 
 
 def backlog(path, rows, batch):
@@ -23,7 +28,10 @@ def measure():
             return median(lambda: timed(lambda: world.cli(*arguments).check_returncode()))
 
         yield within("`felix --help`", seconds("--help"), 0.2)
-        yield within("`felix ticket list`, 5,000 tickets, no board", seconds("ticket", "list"), 0.5)
+        listing = within("`felix ticket list`, 5,000 tickets, no board", seconds("ticket", "list"), 0.5)
+        bare = [sys.executable, "-c", BARE_LISTING, world.home.database]
+        floor = median(lambda: timed(lambda: subprocess.run(bare, check=True)))
+        yield replace(listing, measured=f"{listing.measured}; a bare DuckDB script {floor * 1000:.0f} ms")
         world.board()
         yield within("The same beside a board", seconds("ticket", "list"), 0.5)
 

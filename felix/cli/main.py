@@ -1,3 +1,4 @@
+import gc
 import signal
 import sys
 import warnings
@@ -83,3 +84,5 @@ def main() -> None:
     except (FelixError, OSError) as error:
         click.echo(f"Error: {error}", err=True)
         sys.exit(1)
+    finally:
+        gc.freeze()  # Python would otherwise spend its last 100 ms collecting the libraries' objects.
