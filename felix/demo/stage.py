@@ -62,7 +62,7 @@ def start_tickets(connection: Connection) -> None:
 def _sample_repository(path: Path) -> Path:
     shutil.copytree(SAMPLE, path, ignore=shutil.ignore_patterns("__pycache__"))
     git = Git(path, FALLBACK_IDENTITY)
-    git("init", "-q", "--template=", "--initial-branch=main")
+    git.init("--initial-branch=main")
     git("add", "-A")
     git("commit", "-q", "-m", "Add the shop")
     return path

@@ -15,7 +15,7 @@ def read_bundle(bundle: Path, clone: Path, source: str, stop: StopSignal) -> Non
     """Makes the clone if it is gone."""
     if not clone.is_dir():
         clone.mkdir(parents=True)
-        Git(clone)("init", "-q", "--template=")
+        Git(clone).init()
         Git(clone)("remote", "add", "--", "origin", source)
     Clone(clone, stop).git("fetch", "-q", "--", str(bundle), *(f"+{refs}/*:{refs}/*" for refs in KEPT_REFS))
 

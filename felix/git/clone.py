@@ -176,7 +176,8 @@ class Clone:
 
     def added_text(self, old: str, new: str) -> Iterator[tuple[str, str]]:
         """Each changed file's path, with the lines that it gains."""
-        for section in f"\n{self.diff(old, new, '-U0', '--text')}".split("\ndiff --git ")[1:]:
+        # -a is --text, which GitPython mistakes for --textconv and refuses.
+        for section in f"\n{self.diff(old, new, '-U0', '-a')}".split("\ndiff --git ")[1:]:
             header, _, hunks = section.partition("\n@@")
             path = header.rpartition("\n+++ ")[2].strip('\t"').removeprefix("b/")
             yield path, "\n".join(line[1:] for line in hunks.split("\n") if line.startswith("+"))

@@ -22,7 +22,7 @@ def create_private_git(
     directory = places.private_git
     git = Git(places.worktree, env={"GIT_DIR": str(directory), "GIT_WORK_TREE": str(places.worktree)})
     object_format = "sha1" if len(commit) == 40 else "sha256"
-    git("init", "-q", "--template=", f"--initial-branch={branch}", f"--object-format={object_format}")
+    git.init(f"--initial-branch={branch}", f"--object-format={object_format}")
     (directory / "objects/info/alternates").write_text(f"{clone.path / '.git/objects'}\n")
     (directory / "info").mkdir()
     shutil.copy(places.excludes, directory / "info/exclude")

@@ -74,6 +74,10 @@ class Git:
             raise GitError(stderr.decode(errors="replace") or f"git {arguments[0]} failed.")
         return os.fsdecode(stdout).removesuffix("\n")
 
+    def init(self, *options: str) -> None:
+        """With no template, so that it has none of the user's hooks."""
+        self.with_env(GIT_TEMPLATE_DIR="")("init", "-q", *options)
+
     def paths(self, command: str, *arguments: str) -> list[str]:
         return self(command, "-z", *arguments).split("\0")[:-1]
 

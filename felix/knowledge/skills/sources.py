@@ -97,7 +97,7 @@ def add(library: Library, wanted: str) -> list[Skill]:
 def fetch(source: Source) -> tuple[str, list[Skill]]:
     with tempfile.TemporaryDirectory(prefix="felix-skills-") as directory:
         git = Git(Path(directory))
-        git("init", "-q", "--bare", "--template=")
+        git.init("--bare")
         git("fetch", "-q", "--depth=1", "--no-tags", "--", source.url, source.commit or "HEAD")
         commit = git("rev-parse", "FETCH_HEAD^{commit}")
         entries = [
