@@ -7,6 +7,7 @@ import click
 
 from felix.cli.output import json_option, long_connection, plain, show
 from felix.domain.errors import FelixError
+from felix.domain.text import count
 
 
 @click.command()
@@ -44,7 +45,7 @@ def restore(file: Path, as_json: bool) -> None:
     show(
         done,
         as_json,
-        lambda _: f"Restored {done['tickets']} tickets. What they replaced is in {done['replaced']}.",
+        lambda _: f"Restored {count(done['tickets'], 'ticket')}. The earlier data is in {done['replaced']}.",
     )
 
 
