@@ -60,6 +60,7 @@ def test_a_server_that_is_missing_or_fails_says_why(world):
     assert world.show(1)["dev_url"] is None
 
 
+@pytest.mark.slow
 def test_it_gives_away_no_secret_and_what_changes_beside_it_is_disclosed(world):
     (dotenv := world.user_home / ".env").write_text("DB_PASSWORD=hunter2-hunter2\n")
     world.project(CALC | {"index.html": "Shop"}, grants={"copies": [str(dotenv)]})

@@ -15,6 +15,7 @@ from tests.support.stories import CALC, story
 from tests.support.world import BIN, SLUG, git
 
 
+@pytest.mark.slow
 def test_an_issue_becomes_a_pull_request_from_a_bare_checkout_and_its_record_joins_a_history(world):
     url = world.github.host(SLUG, world.checkout(CALC | {".felix/config.toml": CONFIG}))
     world.model.scripts["Fix add"] = story()

@@ -132,6 +132,7 @@ def test_the_archive_and_the_bin_outlive_the_board(three):
     ] * 2
 
 
+@pytest.mark.slow
 def test_undo_returns_a_card_to_dev_complete_or_blocked_only_while_that_is_still_true(world):
     world.project()
     finished = world.run()

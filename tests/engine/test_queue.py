@@ -60,6 +60,7 @@ def running_a_long_command(world):
     return world.show(ticket_id)
 
 
+@pytest.mark.slow
 def test_a_card_dragged_away_stops_keeps_its_work_and_goes_on_later(world):
     ticket = running_a_long_command(world)
     with pytest.raises(FelixError, match="stop it first"):
@@ -103,6 +104,7 @@ def test_done_removes_the_worktree_after_saving_what_a_person_left_in_it(world):
     )
 
 
+@pytest.mark.slow
 def test_a_finished_ticket_started_again_costs_nothing_and_keeps_its_one_pull_request(world):
     world.project()
     first = world.run(story(explore=[EXPLORE]))

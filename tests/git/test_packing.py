@@ -1,8 +1,11 @@
+import pytest
+
 from felix.git.packing import TICKETS_BETWEEN_PACKINGS
 from tests.support.stories import FIXED
 from tests.support.world import git
 
 
+@pytest.mark.slow
 def test_a_clone_that_many_tickets_have_used_is_packed_and_loses_nothing(world):
     world.project()
     world.run()

@@ -44,6 +44,7 @@ def test_issues_come_in_by_number_or_label_once_and_their_pull_request_closes_th
     assert "\nCloses #7\n" in world.github.pulls[0]["body"]
 
 
+@pytest.mark.slow
 def test_the_agent_sees_attachments_which_are_backed_up_and_never_committed(world):
     world.project()
     looks = [

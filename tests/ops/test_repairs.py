@@ -116,6 +116,7 @@ def test_removing_a_hard_link_says_beforehand_that_undo_gives_only_a_copy(machin
     assert (machine.felix("undo").returncode, lock.read_text(), lock.stat().st_nlink) == (0, "stale\n", 1)
 
 
+@pytest.mark.slow
 def test_wrong_permissions_take_only_apply_and_are_undone_whatever_the_content_is_by_then(machine):
     (script := machine.directory / "deploy.sh").write_text("#!/bin/sh\n")
     script.chmod(0o644)
@@ -348,6 +349,7 @@ def test_a_fix_that_breaks_something_else_offers_its_undo(machine, config):
     assert "made things worse" in screen
 
 
+@pytest.mark.slow
 def test_read_only_and_dry_run_change_nothing_and_diagnosis_never_does(machine, config):
     (machine.directory / ".env").write_text("PLAIN=not-for-the-model\n")
     tries = [

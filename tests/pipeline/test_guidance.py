@@ -33,6 +33,7 @@ def test_guidance_waits_for_the_running_command_and_comes_before_the_next(world)
         world.call("guide_ticket", id=1, text="Too late.")
 
 
+@pytest.mark.slow
 def test_guidance_during_review_sends_the_work_back_and_survives_a_restart(world):
     world.project()
     may_review = threading.Event()

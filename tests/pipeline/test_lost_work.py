@@ -17,6 +17,7 @@ def kill(board):
     wait_for(lambda: not any(map(is_alive, children)), seconds=10)
 
 
+@pytest.mark.slow
 def test_a_run_killed_in_cycle_2_resumes_in_cycle_2(quiet_world):
     world, gate = quiet_world, threading.Event()
     world.project()

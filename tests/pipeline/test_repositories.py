@@ -162,6 +162,7 @@ def test_nothing_that_setup_or_the_checks_leave_reaches_a_commit(world):
         ]
 
 
+@pytest.mark.slow
 def test_it_commits_with_no_identity_and_with_signing_on(world):
     (world.user_home / ".gitconfig").write_text(
         "[commit]\ngpgsign = true\n[gpg]\nprogram = /bin/false\n[user]\nuseConfigOnly = true\n"
@@ -187,6 +188,7 @@ def test_awkward_titles_get_distinct_branches_and_stay_as_they_are(world):
     assert all(ticket["pr_url"] for ticket in tickets)
 
 
+@pytest.mark.slow
 def test_submodules_are_there_to_use_and_cannot_be_changed(world):
     library = world.github.host("acme/library", world.checkout({"two.py": "TWO = 2\n"}, "library"))
     checkout = world.checkout({**CALC, "calc.py": "from library.two import TWO\n" + BUGGY})
@@ -247,6 +249,7 @@ def test_a_user_who_can_push_only_to_a_fork_gets_a_pull_request_upstream(world):
     )
 
 
+@pytest.mark.slow
 def test_a_trial_names_what_is_missing_and_leaves_nothing_behind(quiet_world):
     world = quiet_world
     del os.environ["ANTHROPIC_API_KEY"]

@@ -66,6 +66,7 @@ def test_a_ticket_becomes_a_pull_request_with_its_evidence(world):
     )
 
 
+@pytest.mark.slow
 def test_stages_hand_over_in_full_and_review_starts_fresh(world):
     world.project({**CALC, "AGENTS.md": "Prefer short names.\n"})
     findings = "\n".join(f"Finding {number}: something worth knowing." for number in range(2000))

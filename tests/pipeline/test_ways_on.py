@@ -98,6 +98,7 @@ def test_starting_over_begins_from_the_base_and_keeps_the_old_work_and_its_cost(
         (Failure(400, "You have reached your specified API usage limits.", times=99), "usage limit"),
     ],
 )
+@pytest.mark.slow
 def test_a_wrong_key_or_an_empty_account_blocks_at_once(world, failure, reason):
     world.project()
     ticket = world.run(story(explore=[[failure, *EXPLORE]]))

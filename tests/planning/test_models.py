@@ -67,6 +67,7 @@ def test_a_chains_second_ticket_has_the_firsts_conversation_and_its_own_model(wo
         world.call("set_chain", name="words", tickets=[1, 2, 3])
 
 
+@pytest.mark.slow
 def test_a_user_who_has_signed_in_to_the_cli_runs_on_that_and_no_key(world):
     world.project()
     # The CLI has addresses of its own for signed-in users, which must lead nowhere.

@@ -23,6 +23,7 @@ def lines(world, path, **options):
     )["lines"]
 
 
+@pytest.mark.slow
 def test_comments_on_the_diff_are_revised_and_the_merge_never_disturbs_uncommitted_work(world, checkout):
     branch = world.run()["branch"]
     assert ["+", None, 2, [["", "    "], ["keyword", "return"], ["", " a + b"]]] in lines(world, "calc.py")

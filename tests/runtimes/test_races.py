@@ -20,6 +20,7 @@ def standings(world):
     return {each["model"]: each["standing"] for each in world.call("show_race", id=1)["entrants"]}
 
 
+@pytest.mark.slow
 def test_three_race_side_by_side_on_the_same_tests_and_the_user_picks(world):
     provide(world)
     world.project()

@@ -1,6 +1,7 @@
 """Another agent uses the board through the official client."""
 
 import anyio
+import pytest
 
 from felix.home.ownership import Ownership
 from tests.support.agents import mcp_client
@@ -8,6 +9,7 @@ from tests.support.stories import FIX, story, turn
 from tests.support.world import wait_for
 
 
+@pytest.mark.slow
 def test_the_official_client_drives_a_ticket_to_dev_complete_with_no_board(quiet_world):
     world = quiet_world
     world.project()

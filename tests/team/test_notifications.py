@@ -34,6 +34,7 @@ def hook():
         server.shutdown()
 
 
+@pytest.mark.slow
 def test_a_question_and_a_finished_ticket_are_each_told_once_and_a_failure_is_shown(world, hook):
     world.project()
     world.call("edit_settings", changes={"url": "https://Felix.example.com/"})

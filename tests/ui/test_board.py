@@ -41,6 +41,7 @@ def write_ticket(tab, title):
     expect(tab.page.get_by_role("dialog")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_from_the_setup_screen_to_a_pull_request_under_plain_marimo(quiet_world, browser):
     world = quiet_world
     del os.environ["ANTHROPIC_API_KEY"], os.environ["GITHUB_TOKEN"]
@@ -228,6 +229,7 @@ def test_ctrl_c_under_plain_marimo_stops_a_run_that_outlived_its_tab(quiet_world
     assert (world.show(1)["activity"], world.events(1)[-1]["kind"]) == ("queued", "stopped")
 
 
+@pytest.mark.slow
 def test_the_board_answers_while_marimo_takes_no_messages(quiet_world, browser):
     world = quiet_world
     world.project()
