@@ -1,9 +1,10 @@
 """The whole command table, through every door, with no key and with each role that is too low."""
 
+import functools
 import json
 import os
 import re
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from unittest import mock
 from urllib.parse import urlsplit
 
@@ -77,19 +78,18 @@ def command_line_door(origin):
     return ask
 
 
-@contextmanager
-def socket_door(port):
-    with connect(f"ws://127.0.0.1:{port}/felix/socket", proxy=None) as socket:
+def socket_door(stack, port):
+    @functools.cache
+    def socket():
+        """Not before its turn, as the board drops a silent socket that has given no key."""
+        return stack.enter_context(connect(f"ws://127.0.0.1:{port}/felix/socket", proxy=None))
 
-        def ask(key, command):
-            socket.send(
-                json.dumps(
-                    {"id": "1", "command": command, "arguments": HARMLESS} | ({"key": key} if key else {})
-                )
-            )
-            return json.loads(socket.recv(30))["error"]
+    def ask(key, command):
+        message = {"id": "1", "command": command, "arguments": HARMLESS} | ({"key": key} if key else {})
+        socket().send(json.dumps(message))
+        return json.loads(socket().recv(30))["error"]
 
-        yield ask
+    return ask
 
 
 def widget_door(browser, origin):
@@ -161,7 +161,7 @@ def test_every_door_refuses_every_command_with_no_key_or_too_low_a_role(quiet_wo
             "the loopback API": http_door(Ownership(world.home).owner_port()),
             "Python": python_door(origin),
             "the command line": command_line_door(origin),
-            "the socket": stack.enter_context(socket_door(port)),
+            "the socket": socket_door(stack, port),
             "the widget": widget_door(browser, origin),
             "MCP": mcp_door(stack, origin, filter(None, allowed)),
         }
