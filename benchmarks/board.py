@@ -132,7 +132,8 @@ def moves_and_loads(context):
             yield within("A move, 5,000 tickets", move_time(world, page), 0.06)
             with five_times_a_second(renaming(world)):
                 yield within("The same, during five updates a second", move_time(world, page), 0.09)
-            yield from loads(page, board.link, bare_url)
+            yield phone_load(page, board.link)
+            yield load_beside_bare("Page load under marimo", page, board.link, bare_url)
         page.close()
         heaps = []
         for url in (bare_url, board.link):
@@ -146,24 +147,26 @@ def moves_and_loads(context):
         board, page = world.board(), context.new_page()
         load(page, board.link)
         yield idle("Idle server, 5,000 tickets, one tab open", board)
+        bare_url = serve(world, "marimo", "run", BARE)[1]
+        yield load_beside_bare(
+            "Page load under marimo, with nothing else running", page, board.link, bare_url
+        )
         page.close()
 
 
-def loads(page, link, bare_url):
+def phone_load(page, link):
     load(page, phone_link(link))
-    yield within(
+    return within(
         "Page load to cards, 5,000 tickets, `/mobile`", median(lambda: load(page, phone_link(link))), 0.38
     )
+
+
+def load_beside_bare(what, page, link, bare_url):
     load(page, bare_url)
     # Loads fall into a quick and a slow group on both sides, between which a median would jump.
     pairs = [(load(page, bare_url), load(page, link)) for _ in range(5 * REPEATS)]
     bare, felix = map(statistics.mean, zip(*pairs, strict=True))
-    yield Row(
-        "Page load under marimo",
-        f"{felix:.2f} s; bare marimo {bare:.2f} s",
-        "within 15%",
-        felix / bare / 1.15,
-    )
+    return Row(what, f"{felix:.2f} s; bare marimo {bare:.2f} s", "within 15%", felix / bare / 1.15)
 
 
 def idle(what, board):
