@@ -45,6 +45,7 @@ _environment.filters |= {
     "dollars": lambda amount: f"${amount or 0:,.2f}",
     "spent": lambda amount, tokens: spent(amount or 0, tokens or 0),
     "duration": duration,
+    "inline_markdown": lambda text: Markup(_MARKDOWN.renderInline(text)),
     "markdown": lambda text: Markup(_MARKDOWN.render(text)),
     "moment": lambda when: f"{when:%Y-%m-%d %H:%M}",
     "plain": without_colour,
