@@ -21,8 +21,9 @@ BARE = Path(__file__).with_name("bare_notebook.py")
 # Resolves with the time of the first frame in which the page holds the selector and the text.
 WATCH = """([selector, text]) => { window.seen = new Promise((resolve) => {
   const look = () => {
-    const widgets = [...document.querySelectorAll("marimo-anywidget")].map((each) => each.shadowRoot);
-    const found = [document, ...widgets].flatMap((root) => [...(root?.querySelectorAll(selector) ?? [])]);
+    const hosts = [...document.querySelectorAll("felix-board, marimo-anywidget")];
+    const roots = [document, ...hosts.map((each) => each.shadowRoot)];
+    const found = roots.flatMap((root) => [...(root?.querySelectorAll(selector) ?? [])]);
     if (found.some((each) => each.textContent.includes(text))) resolve(Date.now() / 1000);
     else requestAnimationFrame(look);
   };

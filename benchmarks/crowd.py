@@ -19,8 +19,7 @@ from tests.support.world import wait_for
 TABS = 9
 PRINTING = shell("for n in $(seq 50); do echo line $n of a build; sleep 0.1; done")
 STATE = (
-    "document.querySelector('marimo-anywidget')?.shadowRoot?.querySelector('.top-bar') && "
-    "document.visibilityState"
+    "document.querySelector('felix-board')?.shadowRoot?.querySelector('.top-bar') && document.visibilityState"
 )
 
 

@@ -1,4 +1,4 @@
-"""The files of `/mobile`, and the board's script, at addresses that a browser can cache."""
+"""The files of `/mobile`, and the board's script and styles, at addresses that a browser can cache."""
 
 import gzip
 import hashlib
@@ -12,7 +12,11 @@ from starlette.routing import Route
 from felix.home.shipped import shipped
 
 STATIC = Path(__file__).parent / "static"
-BOARD_SCRIPT = "/felix/board.js"
+BOARD_SCRIPT, BOARD_STYLES = "/felix/board.js", "/felix/board.css"
+BOARD_HEAD = (
+    f'<script type="module" async fetchpriority="high" src="{BOARD_SCRIPT}"></script>'
+    f'<link rel="preload" as="style" href="{BOARD_STYLES}">'
+)
 PAGE = Path(__file__).parent / "mobile_page"
 FILES = {
     "/mobile": (PAGE / "index.html", "text/html"),
@@ -23,6 +27,7 @@ FILES = {
     "/mobile/mobile.css": (STATIC / "mobile.css", "text/css"),
     "/mobile/mobile.js": (STATIC / "mobile.js", "text/javascript"),
     BOARD_SCRIPT: (STATIC / "board.js", "text/javascript"),
+    BOARD_STYLES: (STATIC / "board.css", "text/css"),
 }
 POLICY = (
     "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; script-src 'self' "

@@ -19,7 +19,7 @@ from felix.home.people import People
 from felix.home.shipped import shipped
 from felix.server.api import api_routes
 from felix.server.guard import LOOPBACK, SameSiteOnly
-from felix.ui.files import BOARD_SCRIPT, file_routes
+from felix.ui.files import BOARD_HEAD, file_routes
 from felix.ui.link import Links, links_to, single_use
 from felix.ui.memory import freeze_once_loaded, limit_allocator
 from felix.ui.neighbours import SERVED, serves_all
@@ -35,7 +35,7 @@ class _BoardServer(uvicorn.Server):
         builder = marimo.create_asgi_app(
             quiet=True,
             session_ttl=CLOSED_TAB_SECONDS,
-            html_head=f'<script type="module" async src="{BOARD_SCRIPT}"></script>',
+            html_head=BOARD_HEAD,
         )
         self._sessions: list[Any] = []
         for path, name in (*((f"/{name}", name) for name in SERVED), ("", "board")):

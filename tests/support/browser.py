@@ -53,6 +53,10 @@ class Tab:
         if url:
             self.page.goto(url)
 
+    def wait_for_marimo(self):
+        """`felix board` draws the board sooner. Once it is there, the widget keeps pinging."""
+        self.page.wait_for_event("request", lambda request: request.url.endswith("/set_model_value"))
+
     def opens(self, action):
         with self.page.context.expect_page() as opened:
             action()

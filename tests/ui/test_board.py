@@ -237,9 +237,30 @@ def test_the_board_answers_while_marimo_takes_no_messages(quiet_world, browser):
     page, held = browser.new_page(), []
     page.route("**/set_model_value", lambda route: held.extend([route]))
     tab = Tab(browser, world.board().link, page)
+    wait_for(lambda: page.wait_for_timeout(50) or held)
     tab.drag(1, "todo")
     wait_for(lambda: world.show(1)["column"] == "todo")
-    assert held
+
+
+@pytest.mark.slow
+def test_the_board_is_used_before_marimo_has_loaded_and_is_not_disturbed_by_it(world, browser):
+    world.project()
+    world.run(story())
+    page, held = browser.new_page(), []
+    page.route("**/assets/index-*.js", lambda route: held.extend([route]), times=1)
+    page.goto(world.board().link, wait_until="commit")
+    tab = Tab(browser, None, page)
+    tab.button("New ticket").click()
+    page.keyboard.type("Typed ")
+
+    held.pop().continue_()
+    tab.wait_for_marimo()
+    page.keyboard.type("throughout")
+    expect(page.get_by_label("Title", exact=True)).to_have_value("Typed throughout")
+    expect(page).to_have_title("(1) Felix")
+    page.go_back()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert not tab.errors
 
 
 def test_a_visitor_without_the_key_is_sent_nothing(quiet_world, browser):
@@ -253,6 +274,7 @@ def test_a_visitor_without_the_key_is_sent_nothing(quiet_world, browser):
     page.get_by_label("Link or key").fill("a-guess")
     page.get_by_role("button", name="Unlock").click()
     expect(page.get_by_role("alert")).to_contain_text("not this board's key")
+    Tab(browser, None, page).wait_for_marimo()
     key = board.link.partition("key=")[2]
     with urllib.request.urlopen(board.link) as response:
         seen = str(frames) + response.read().decode()

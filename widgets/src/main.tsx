@@ -1,7 +1,9 @@
 import type { RenderProps } from "@anywidget/types";
 import { render } from "preact";
 import { App } from "./app/App";
+import { showCount } from "./inbox/needs";
 import { connectDirectly, HAS_SOCKET } from "./notebook/direct";
+import { drawEarly, IS_DRAWN_EARLY } from "./notebook/early";
 import { Gate } from "./notebook/Gate";
 import { syncTraits, type Traits } from "./notebook/traits";
 import { Runs } from "./sessions/Runs";
@@ -55,10 +57,9 @@ function mount(model: Model, root: HTMLElement): () => void {
     stopSyncing();
     stopSyncing = syncTraits(model, view === "board" ? boardTraits : () => runTraits(model));
   });
-  render(
-    view === "board" ? <App isServed={isServed} /> : <Runs runs={model.get("runs")} isServed={isServed} />,
-    root,
-  );
+  if (view === "runs") render(<Runs runs={model.get("runs")} isServed={isServed} />, root);
+  else if (!IS_DRAWN_EARLY) render(<App isServed={isServed} />, root);
+  else showCount(); // marimo has just set a title of its own.
   return () => {
     stopWatching();
     stopSyncing();
@@ -66,7 +67,7 @@ function mount(model: Model, root: HTMLElement): () => void {
   };
 }
 
-if (HAS_SOCKET && location.pathname === "/") connectDirectly();
+if (IS_DRAWN_EARLY) drawEarly();
 
 export default {
   render({ model, el }: RenderProps<Traits>) {

@@ -27,13 +27,18 @@ export async function askPermission(): Promise<void> {
   permission.value = await Notification.requestPermission();
 }
 
+export function showCount(): void {
+  const count = locked.value ? 0 : needy.value.length;
+  document.title = count ? `(${count}) Felix` : "Felix";
+}
+
 /** Count them in the tab's title, and notify of each new one while the user is elsewhere. */
 export function announceNeeds(): () => void {
   let known: Set<string> | null = null;
   return effect(() => {
-    const all = locked.value ? [] : needy.value;
-    document.title = all.length ? `(${all.length}) Felix` : "Felix";
+    showCount();
     if (!snapshots.value || locked.value) return;
+    const all = needy.value;
     const fresh = all.filter((card) => known && !known.has(tagOf(card)));
     known = new Set(all.map(tagOf));
     if (permission.peek() === "granted" && !document.hasFocus()) fresh.slice(0, MOST_AT_ONCE).forEach(notify);
