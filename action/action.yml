@@ -61,8 +61,9 @@ runs:
         "$tools/uv/bin/pip" install -q --disable-pip-version-check uv
         export UV_TOOL_DIR="$tools/environments" UV_TOOL_BIN_DIR="$tools/bin"
         felix="$(cd "$GITHUB_ACTION_PATH/.." && pwd)"
+        version="$(cat "$felix/.python-version")"
         case "$CHOSEN" in *[Cc]odex*) felix="${felix}[codex]" ;; esac
-        "$tools/uv/bin/uv" tool install -q --python '>=3.11' "$felix"
+        "$tools/uv/bin/uv" tool install -q --python "$version" "$felix"
         case "$CHOSEN" in *[Aa]ider*) "$tools/uv/bin/uv" tool install -q --python '>=3.10,<3.13' aider-chat ;; esac
 
     - name: Run Felix

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 __all__ = ["FelixError", "connect"]
 
 
-def connect(url: str | None = None, token: str | None = None) -> "Connection":
+def connect(url: str | None = None, token: str | None = None) -> Connection:
     """Reach this machine's board, running or not; or the one at `url`, or FELIX_URL, with your token."""
     from felix.client.address import address_of
     from felix.client.connection import Connection

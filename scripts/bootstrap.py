@@ -1,4 +1,4 @@
-"""Install what Felix needs, starting from nothing but Python and git. Standard library only."""
+"""Install what Felix needs, starting from nothing but Python, Node and git. Standard library only."""
 
 import os
 import shlex
@@ -62,10 +62,10 @@ def find_uv(*, agreed: bool) -> str:
 
 
 def install_felix(*, agreed: bool, for_development: bool) -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036 - this is the check
-        sys.exit("Felix needs Python 3.11 or later.")
     if sys.platform not in ("linux", "darwin"):
         sys.exit("Felix runs on Linux and macOS. On Windows, use WSL 2.")
+    if not shutil.which("npm"):
+        sys.exit("Felix needs Node.js 26 to build its pages, and `npm` is not on PATH.")
     if sys.platform == "linux" and not shutil.which("bwrap"):
         install_system_package("bubblewrap", "it sandboxes the agent's commands", agreed=agreed)
     uv = find_uv(agreed=agreed)
@@ -74,4 +74,5 @@ def install_felix(*, agreed: bool, for_development: bool) -> None:
     # The sandbox cannot write bytecode, so it is compiled once here.
     options = [] if (BIN / "felix").exists() else ["--compile-bytecode"]
     options += [] if for_development else ["--no-dev", "--inexact"]
-    run(uv, "sync", "-q", "--python", sys.executable, *options, UV_SYSTEM_CERTS="true", VIRTUAL_ENV="")
+    # uv finds the Python that .python-version names, or downloads it.
+    run(uv, "sync", "-q", *options, UV_SYSTEM_CERTS="true", VIRTUAL_ENV="")

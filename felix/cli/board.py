@@ -54,7 +54,7 @@ def serve(host: str, port: int | None, url: str | None, as_json: bool) -> None:
     """Run the board on a server, for a team. It opens no browser, and prints no key."""
     from felix.ui.serve import DEFAULT_PORT, serve_board
 
-    def announce(links: "Links") -> None:
+    def announce(links: Links) -> None:
         origin = links.here.partition("/#")[0]
         hint = (
             f"Felix is serving at {origin}/\nGive people their links with: felix people add NAME --role ROLE"
@@ -93,8 +93,8 @@ def _end_when_input_ends() -> None:
     threading.Thread(target=wait, daemon=True).start()
 
 
-def _link_printer(as_json: bool) -> Callable[["Links"], None]:
-    def print_links(links: "Links") -> None:
+def _link_printer(as_json: bool) -> Callable[[Links], None]:
+    def print_links(links: Links) -> None:
         if as_json:
             click.echo(json.dumps({"url": links.here, "phone_url": links.phone}))
             return

@@ -140,7 +140,7 @@ def replay(run: str | None, as_json: bool, **flags: bool) -> None:
     )
 
 
-def _find(run: str | None, on_event: Callable[[Json], None] = lambda _: None) -> "Logbook":
+def _find(run: str | None, on_event: Callable[[Json], None] = lambda _: None) -> Logbook:
     from felix.home.paths import Home
     from felix.ops.logbook import catch_up, find_run
 
@@ -155,7 +155,7 @@ def _show_report(run: str | None, as_json: bool, *, whole: bool) -> None:
     show(record.model_dump(mode="json"), as_json, lambda _: plain(report_text(record, whole=whole)))
 
 
-def _rated(record: "Record", commands: list[str], mode: "Mode") -> list[dict[str, Any]]:
+def _rated(record: Record, commands: list[str], mode: Mode) -> list[dict[str, Any]]:
     from pathlib import Path
 
     from felix.ops.gate.shell import rate

@@ -25,7 +25,7 @@ def call(name: str, /, **arguments: Any) -> Any:
     return felix.connect().call(name, **arguments)
 
 
-def long_connection() -> "Connection":
+def long_connection() -> Connection:
     """For a command that takes a while: other callers are served meanwhile."""
     from felix.client.connection import Duty, connect
 
@@ -44,7 +44,7 @@ def plain(text: str) -> str:
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     cells = [list(header), *([plain(str(cell)) for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    first, *rest = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+    first, *rest = ("  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in cells)
     return "\n".join([click.style(first, bold=True), *rest])
 
 

@@ -3,17 +3,15 @@
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from felix.cli.model_options import stage_models_option
 from felix.cli.output import json_option
 
-Command = TypeVar("Command", bound=Callable[..., Any])
 
-
-def project_options(command: Command) -> Command:
+def project_options[Command: Callable[..., Any]](command: Command) -> Command:
     options = (
         click.option("--branch", help="The branch that tickets start from. Default: the repository's own."),
         click.option("--setup", metavar="CMD", help="Prepares each worktree, with the network. '' for none."),

@@ -176,7 +176,7 @@ def _describe(project: dict[str, Any]) -> str:
     )
 
 
-def _show_progress(connection: "Connection", name: str) -> None:
+def _show_progress(connection: Connection, name: str) -> None:
     for batch in connection.changes():
         for change in batch:
             if change["type"] == "cloning" and change["project"] == name.strip():

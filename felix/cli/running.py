@@ -63,7 +63,7 @@ def run(
 
 
 @contextmanager
-def runner() -> Iterator["Connection"]:
+def runner() -> Iterator[Connection]:
     from felix.client.connection import Duty, connect
 
     with connect(Duty.RUNNER) as connection:
@@ -79,7 +79,7 @@ def runner() -> Iterator["Connection"]:
 
 
 def run_issue(
-    connection: "Connection", ticket: Json, model: str | None, record: Path | None, as_json: bool
+    connection: Connection, ticket: Json, model: str | None, record: Path | None, as_json: bool
 ) -> int:
     from felix.ci.job import leaving_traces, work_on
 
@@ -107,7 +107,7 @@ def _printer(ticket_ids: Sequence[int], as_json: bool) -> Callable[[Json], None]
     return print_event
 
 
-def conclude(connection: "Connection", ticket_ids: list[int], as_json: bool) -> None:
+def conclude(connection: Connection, ticket_ids: list[int], as_json: bool) -> None:
     every = (connection.call("show_ticket", id=ticket_id) for ticket_id in ticket_ids)
     tickets = [each for each in every if not each["entry"]]
     show(tickets, as_json, lambda shown: "\n" + "\n".join(map(ticket_line, shown)))

@@ -119,7 +119,7 @@ def discover_for(problem: str, *, dry_run: bool) -> None:
         click.echo(_index()["note"], err=True)
 
 
-def _library() -> "Library":
+def _library() -> Library:
     from felix.home.paths import Home
     from felix.knowledge.skills.library import Library
 
@@ -134,11 +134,11 @@ def _index() -> dict[str, Any]:
     return {"ok": True, "embedded": embedded, "note": f"Indexed {count(embedded, 'skill')}."}
 
 
-def _state(skill: "Skill") -> str:
+def _state(skill: Skill) -> str:
     return f"quarantined. {skill.quarantined}" if skill.quarantined else ""
 
 
-def _show(found: list["Skill"], as_json: bool, if_none: str = "") -> None:
+def _show(found: list[Skill], as_json: bool, if_none: str = "") -> None:
     rows = [
         (
             each.name,

@@ -123,7 +123,7 @@ class Connection:
                     yield batch
             except OwnerLeft:
                 epoch = None
-            except (Locked, Forbidden):
+            except Locked, Forbidden:
                 raise
             except FelixError:
                 if epoch is None and not self._closed.is_set():

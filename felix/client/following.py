@@ -13,7 +13,7 @@ RACING = ("waiting", "race")
 LONGEST_WAIT_SECONDS = 3600
 
 
-def events_after(connection: "Connection", ticket_id: int, after: int) -> Iterator[Json]:
+def events_after(connection: Connection, ticket_id: int, after: int) -> Iterator[Json]:
     while page := connection.call("events", ticket_id=ticket_id, after=after, limit=PAGE):
         yield from page
         if len(page) < PAGE:
@@ -34,7 +34,7 @@ def _is_far(moment: float | None) -> bool:
 
 
 def see_through(
-    connection: "Connection",
+    connection: Connection,
     ticket_ids: Sequence[int],
     on_event: Callable[[Json], None],
     *,
@@ -79,7 +79,7 @@ def see_through(
     return list(seen)
 
 
-def _are_stuck(connection: "Connection", going: set[int]) -> bool:
+def _are_stuck(connection: Connection, going: set[int]) -> bool:
     """They all wait, and nothing is running that could end that."""
     cards = connection.call("list_tickets", active=True)
     ours = [card["activity"] for card in cards if card["id"] in going]

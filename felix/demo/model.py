@@ -43,7 +43,7 @@ class ScriptedModel:
         *,
         seconds_per_reply: float = 0,
         improvise: Callable[[Request], Reply] | None = None,
-        handler: "type[Handler] | None" = None,
+        handler: type[Handler] | None = None,
     ) -> None:
         self.handler = handler or Handler
         self.scripts: dict[str, Script] = {}

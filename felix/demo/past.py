@@ -55,7 +55,7 @@ class _Story:
             {"ticket_id": ticket_id, "at": now, "source": None, "target": "backlog", "actor": "owner"}
         ]
 
-    def tell(self, entrants: Sequence["_Story"] = ()) -> None:
+    def tell(self, entrants: Sequence[_Story] = ()) -> None:
         chance, ticket = self.chance, self.ticket
         self._wait(2 * DAY)
         self._move(Column.TODO)
@@ -93,7 +93,7 @@ class _Story:
             self.run.status = RunStatus.MERGED
         self._move(Column.DONE)
 
-    def _race(self, entrants: Sequence["_Story"], own: str) -> None:
+    def _race(self, entrants: Sequence[_Story], own: str) -> None:
         self._stage("race")
         passed = {}
         for entrant, model in zip(

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
-from typing import TypeVar
 
 from pydantic import BaseModel
 
@@ -12,10 +11,9 @@ from felix.domain.review import MERGED, PullState
 from felix.domain.tickets import Activity, Ticket
 
 Lookup = Callable[[int], Ticket]
-Key = TypeVar("Key", bound=Hashable)
 
 
-def refuse_cycles(graph: Mapping[Key, Iterable[Key]], name: Callable[[Key], str]) -> None:
+def refuse_cycles[Key: Hashable](graph: Mapping[Key, Iterable[Key]], name: Callable[[Key], str]) -> None:
     try:
         TopologicalSorter(graph).prepare()
     except CycleError as error:

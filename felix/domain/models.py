@@ -21,7 +21,7 @@ class Choice(NamedTuple):
     model: str | None
 
     @classmethod
-    def of(cls, name: str | None) -> "Choice":
+    def of(cls, name: str | None) -> Choice:
         prefix, _, rest = (name or "claude").partition(":")
         if prefix.lower() in RUNTIMES:
             return cls(cast(RuntimeName, prefix.lower()), rest or None)

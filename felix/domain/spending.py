@@ -40,7 +40,7 @@ class Usage:
     def __str__(self) -> str:
         return "Cost unknown" if self.cost_usd is None else f"${self.cost_usd:.4f}"
 
-    def __add__(self, later: "Usage") -> "Usage":
+    def __add__(self, later: Usage) -> Usage:
         return Usage(
             None if self.cost_usd is None or later.cost_usd is None else self.cost_usd + later.cost_usd,
             later.model or self.model,

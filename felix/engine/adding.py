@@ -14,13 +14,13 @@ if TYPE_CHECKING:
     from felix.engine.engine import Engine
 
 
-def spelled(engine: "Engine", labels: list[str]) -> list[str]:
+def spelled(engine: Engine, labels: list[str]) -> list[str]:
     """A label that the board has already keeps its spelling."""
     known = {label.casefold(): label for label in engine.store.tickets.labels()} if labels else {}
     return list(dict.fromkeys(known.setdefault(label.casefold(), engine.redact(label)) for label in labels))
 
 
-def as_tickets(engine: "Engine", new: Sequence[NewTicket], **shared: Any) -> list[Ticket]:
+def as_tickets(engine: Engine, new: Sequence[NewTicket], **shared: Any) -> list[Ticket]:
     """With the ids that they will get, so the caller must hold the board's lock until it adds them."""
     first = engine.store.tickets.next_id()
     tickets = []
@@ -53,7 +53,7 @@ def as_tickets(engine: "Engine", new: Sequence[NewTicket], **shared: Any) -> lis
 
 
 def accept_proposals(
-    engine: "Engine", goal: Ticket, proposed: Sequence[Proposed], *, start: bool
+    engine: Engine, goal: Ticket, proposed: Sequence[Proposed], *, start: bool
 ) -> list[Ticket]:
     """For a goal that is being edited. Its tickets take over its models and its auto-pilot."""
     inherited = goal.model_dump(include={"project", "base", "autopilot", "model", "stage_models"})

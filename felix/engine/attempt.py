@@ -40,7 +40,7 @@ logger = logging.getLogger(__name__)
 
 
 class Attempt:
-    def __init__(self, engine: "Engine", ticket_id: int, stop: StopSignal) -> None:
+    def __init__(self, engine: Engine, ticket_id: int, stop: StopSignal) -> None:
         self._engine = engine
         self._stop = stop
         self._job: Job | None = None

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 DATABASE = "felix.duckdb"
 
 
-def write_backup(engine: "Engine", path: Path) -> None:
+def write_backup(engine: Engine, path: Path) -> None:
     if path.exists():
         raise FelixError(f"{path} exists already. Name another file.")
     if not path.parent.is_dir():
@@ -57,7 +57,7 @@ def write_backup(engine: "Engine", path: Path) -> None:
         archive.replace(path)
 
 
-def restore_backup(engine: "Engine", path: Path) -> Path:
+def restore_backup(engine: Engine, path: Path) -> Path:
     """Returns a backup of what it replaced. Nothing changes until the given one has been read whole."""
     with _scratch(engine.home.data) as scratch:
         _unpack(path, scratch)
@@ -87,7 +87,7 @@ def restore_backup(engine: "Engine", path: Path) -> Path:
     return replaced
 
 
-def default_path(engine: "Engine", label: str) -> Path:
+def default_path(engine: Engine, label: str) -> Path:
     directory = engine.home.file("backups")
     directory.mkdir(exist_ok=True)
     return directory / f"{label}-{time.strftime('%Y-%m-%d-%H%M%S')}-{os.urandom(2).hex()}.zip"

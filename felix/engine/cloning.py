@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def clone_project(
-    engine: "Engine",
+    engine: Engine,
     name: str,
     location: str,
     *,
@@ -69,11 +69,11 @@ def clone_project(
     )
 
 
-def clone_of(engine: "Engine", project: Project) -> Clone:
+def clone_of(engine: Engine, project: Project) -> Clone:
     return Clone(ProjectPlaces.of(engine.home, project).clone, engine.closing)
 
 
-def require_branch(engine: "Engine", project: Project, branch: str) -> str:
+def require_branch(engine: Engine, project: Project, branch: str) -> str:
     """Fetch it, and return its tip."""
     clone = clone_of(engine, project)
     try:
@@ -83,16 +83,16 @@ def require_branch(engine: "Engine", project: Project, branch: str) -> str:
         raise FelixError(f"Could not fetch a branch named {branch!r}: {explain(error)}") from error
 
 
-def shared_config(engine: "Engine", project: Project) -> SharedConfig:
+def shared_config(engine: Engine, project: Project) -> SharedConfig:
     return read_repository_files(clone_of(engine, project), project.branch).config
 
 
-def fetch_repository_files(engine: "Engine", project: Project) -> RepositoryFiles:
+def fetch_repository_files(engine: Engine, project: Project) -> RepositoryFiles:
     require_branch(engine, project, project.branch)
     return read_repository_files(clone_of(engine, project), project.branch)
 
 
-def remote_branch_names(engine: "Engine", project: Project) -> list[str]:
+def remote_branch_names(engine: Engine, project: Project) -> list[str]:
     upstream = upstream_of(project, engine.keys.get("github"))
     git = clone_of(engine, project).git.with_settings(upstream.credentials)
     names = (
@@ -102,7 +102,7 @@ def remote_branch_names(engine: "Engine", project: Project) -> list[str]:
     return [name for name in names if not name.startswith("felix/")]
 
 
-def _reserve_directory(engine: "Engine", repository: str) -> ProjectPlaces:
+def _reserve_directory(engine: Engine, repository: str) -> ProjectPlaces:
     workspace = engine.home.workspace
     with engine.board.lock:
         workspace.mkdir(mode=0o700, parents=True, exist_ok=True)

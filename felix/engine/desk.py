@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class TicketDesk:
-    def __init__(self, engine: "Engine", ticket: Ticket) -> None:
+    def __init__(self, engine: Engine, ticket: Ticket) -> None:
         self._engine = engine
         self._id, self._project = ticket.id, ticket.project
         self._attached_to = ticket.parent if ticket.entry and ticket.parent else ticket.id

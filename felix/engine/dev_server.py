@@ -25,7 +25,7 @@ STARTING_SECONDS = 120
 
 
 class DevServer:
-    def __init__(self, engine: "Engine", ticket: Ticket) -> None:
+    def __init__(self, engine: Engine, ticket: Ticket) -> None:
         """The caller must be holding the ticket."""
         self._engine, self._ticket = engine, ticket
         self._worktree = existing_worktree(engine, ticket)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def taken_over(engine: "Engine", ticket_id: int, person: str) -> Iterator[Ticket]:
+def taken_over(engine: Engine, ticket_id: int, person: str) -> Iterator[Ticket]:
     """Entered once the run has stopped. The card keeps its column and its place in the queue."""
     with engine.board.lock:
         with engine.board.editing(ticket_id) as ticket:
@@ -49,7 +49,7 @@ def taken_over(engine: "Engine", ticket_id: int, person: str) -> Iterator[Ticket
         yield ticket
 
 
-def hand_back(engine: "Engine", ticket_id: int, note: str) -> Ticket:
+def hand_back(engine: Engine, ticket_id: int, note: str) -> Ticket:
     with engine.scheduler.holding(ticket_id):
         ticket = engine.store.tickets.get(ticket_id)
         if not (person := ticket.taken_by):
@@ -73,7 +73,7 @@ def hand_back(engine: "Engine", ticket_id: int, note: str) -> Ticket:
     return ticket
 
 
-def _keep_handwork(engine: "Engine", ticket: Ticket) -> tuple[str, list[str], str | None]:
+def _keep_handwork(engine: Engine, ticket: Ticket) -> tuple[str, list[str], str | None]:
     """The tree before it, the paths that it changed, and the ref that keeps it."""
     worktree = worktree_of(engine, ticket)
     before = engine.store.runs.of(ticket).progress.get("before_handwork")
@@ -85,7 +85,7 @@ def _keep_handwork(engine: "Engine", ticket: Ticket) -> tuple[str, list[str], st
 
 
 def _go_on(
-    engine: "Engine", ticket: Ticket, progress: Progress, before: str, changed: list[str], note: str
+    engine: Engine, ticket: Ticket, progress: Progress, before: str, changed: list[str], note: str
 ) -> None:
     message = render("handed-back", changed=changed, note=note).strip()
     if is_revisable(ticket, progress):

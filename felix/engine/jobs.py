@@ -26,7 +26,7 @@ SMALLEST_SHARE_TOKENS = 50_000
 
 
 def make_job(
-    engine: "Engine", ticket: Ticket, progress: Progress, stop: StopSignal, log: Log, save: Callable[[], None]
+    engine: Engine, ticket: Ticket, progress: Progress, stop: StopSignal, log: Log, save: Callable[[], None]
 ) -> Job:
     settings, problem = engine.store.settings(), engine.sandbox_problem()
     if problem and not settings.allow_unsandboxed:
@@ -52,7 +52,7 @@ def make_job(
     )
 
 
-def _allowance(engine: "Engine", progress: Progress) -> Budget:
+def _allowance(engine: Engine, progress: Progress) -> Budget:
     settings, share_of_cap = engine.store.settings(), progress.share_of_cap
     whose = "a ticket" if share_of_cap == 1 else "its part of the race"
     spent, cap = progress.cost_usd - progress.cap_counts_from, settings.ticket_cap_usd * share_of_cap
@@ -73,7 +73,7 @@ def _allowance(engine: "Engine", progress: Progress) -> Budget:
     return Budget(min(cap - spent, usd_today), min(token_cap - used, tokens_today), settings.prices)
 
 
-def _share_of_today(engine: "Engine", settings: Settings) -> tuple[float, int]:
+def _share_of_today(engine: Engine, settings: Settings) -> tuple[float, int]:
     """Other runs are spending too, and Felix learns how much only when their turns end."""
     now = datetime.now()
     midnight = datetime.combine(now.date(), time())

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 class ProjectLessons:
-    def __init__(self, engine: "Engine", project: str) -> None:
+    def __init__(self, engine: Engine, project: str) -> None:
         self._engine = engine
         self._project = project
 

@@ -27,7 +27,7 @@ logger = logging.getLogger(__name__)
 class Notifier:
     """On a thread of its own, so that a slow service holds up no run."""
 
-    def __init__(self, engine: "Engine") -> None:
+    def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._waiting: queue.SimpleQueue[tuple[str, str] | None] = queue.SimpleQueue()
         self._sender = threading.Thread(target=self._send_all, name="felix-notifier", daemon=True)

@@ -17,7 +17,7 @@ INHERITED = set(word_list("project title description criteria kind attachments p
 
 
 def enter(
-    engine: "Engine", parent: Ticket, models: Sequence[str], checkpoint_for: Callable[[Ticket], Progress]
+    engine: Engine, parent: Ticket, models: Sequence[str], checkpoint_for: Callable[[Ticket], Progress]
 ) -> list[int]:
     """Only implement differs between them, so that all face the same reviewer."""
     assert parent.run_id is not None
@@ -43,7 +43,7 @@ def enter(
     return made
 
 
-def field(engine: "Engine", ids: Sequence[int], replies: Sequence[str], *, also_blocked: bool) -> None:
+def field(engine: Engine, ids: Sequence[int], replies: Sequence[str], *, also_blocked: bool) -> None:
     """Queue those that were stopped. A reply goes to all, and sends even the finished back to work."""
     with engine.board.editing_all(ids, "felix") as entrants:
         for entrant in entrants:
@@ -55,7 +55,7 @@ def field(engine: "Engine", ids: Sequence[int], replies: Sequence[str], *, also_
                 engine.board.enqueue(entrant)
 
 
-def dismiss(engine: "Engine", parent_id: int, current: Sequence[int], winner: int | None) -> None:
+def dismiss(engine: Engine, parent_id: int, current: Sequence[int], winner: int | None) -> None:
     put_away_entrants(engine, parent_id)
     with engine.board.editing_all(current, "felix") as entrants:
         for entrant in entrants:

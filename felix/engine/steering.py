@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from felix.store.runs import Runs
 
 
-def follow(engine: "Engine", *tickets: Ticket) -> None:
+def follow(engine: Engine, *tickets: Ticket) -> None:
     """Start or stop each run, to match its card."""
     if stopped := [ticket.id for ticket in tickets if not ticket.activity]:
         engine.scheduler.stop(*stopped)
@@ -23,7 +23,7 @@ def follow(engine: "Engine", *tickets: Ticket) -> None:
 
 
 @contextmanager
-def at_rest(engine: "Engine", ticket_id: int) -> Iterator[None]:
+def at_rest(engine: Engine, ticket_id: int) -> Iterator[None]:
     def refuse_if_running() -> None:
         engine.store.tickets.get(ticket_id).refuse_if_running()
 
@@ -33,7 +33,7 @@ def at_rest(engine: "Engine", ticket_id: int) -> Iterator[None]:
         yield
 
 
-def tidied(engine: "Engine", ticket: Ticket) -> Ticket:
+def tidied(engine: Engine, ticket: Ticket) -> Ticket:
     """The ticket as it is now, after any clearing up that its column calls for."""
     if ticket.run_id is None or ticket.column is not Column.DONE:
         return engine.store.tickets.get(ticket.id)
@@ -42,7 +42,7 @@ def tidied(engine: "Engine", ticket: Ticket) -> Ticket:
     return tidy_if_done(engine, ticket.id)
 
 
-def redraft_if_gated(engine: "Engine", ticket_id: int) -> Ticket:
+def redraft_if_gated(engine: Engine, ticket_id: int) -> Ticket:
     """After an edit, what waits for approval was drafted for another ticket. Auto-pilot may also pass it."""
     with engine.board.editing(ticket_id) as ticket:
         awaits_race = ticket.is_racing and ticket.activity is Activity.WAITING
@@ -61,14 +61,14 @@ def refuse_if_spent(ticket: Ticket) -> None:
         raise FelixError(f"Ticket {ticket.id} has made its tickets. Start it over to have new ones proposed.")
 
 
-def progress_of(engine: "Engine", ticket: Ticket) -> "Progress":
+def progress_of(engine: Engine, ticket: Ticket) -> Progress:
     from felix.pipeline.progress import Progress
 
     return Progress.model_validate(engine.store.runs.of(ticket).progress)
 
 
 @contextmanager
-def editing_progress(runs: "Runs", ticket: Ticket) -> Iterator["Progress"]:
+def editing_progress(runs: Runs, ticket: Ticket) -> Iterator[Progress]:
     """The checkpoint of the ticket's run, which it is given if it has none."""
     from felix.pipeline.progress import Progress
 
@@ -81,8 +81,8 @@ def editing_progress(runs: "Runs", ticket: Ticket) -> Iterator["Progress"]:
 
 @contextmanager
 def editing_run(
-    engine: "Engine", ticket_id: int, actor: str | None = None
-) -> Iterator[tuple[Ticket, "Progress"]]:
+    engine: Engine, ticket_id: int, actor: str | None = None
+) -> Iterator[tuple[Ticket, Progress]]:
     """Edit a ticket and its checkpoint in one transaction. The ticket must be at rest."""
     with engine.board.editing(ticket_id, actor) as ticket:
         refuse_if_spent(ticket)

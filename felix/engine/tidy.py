@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from felix.engine.engine import Engine
 
 
-def tidy_if_done(engine: "Engine", ticket_id: int) -> Ticket:
+def tidy_if_done(engine: Engine, ticket_id: int) -> Ticket:
     ticket = engine.store.tickets.get(ticket_id)
     if ticket.run_id is not None and ticket.column is Column.DONE:
         with engine.scheduler.holding(ticket_id):
@@ -23,7 +23,7 @@ def tidy_if_done(engine: "Engine", ticket_id: int) -> Ticket:
     return engine.store.tickets.get(ticket_id)
 
 
-def put_away_entrants(engine: "Engine", parent_id: int) -> None:
+def put_away_entrants(engine: Engine, parent_id: int) -> None:
     """They stop. If their race goes on later, their worktrees are rebuilt."""
     for entrant in engine.store.tickets.entrants_at_work(parent_id):
         with engine.board.editing(entrant.id, "felix") as stopped:
@@ -34,7 +34,7 @@ def put_away_entrants(engine: "Engine", parent_id: int) -> None:
             put_away_worktree(engine, entrant.id)
 
 
-def put_away_worktree(engine: "Engine", ticket_id: int, saved_as: str = "") -> None:
+def put_away_worktree(engine: Engine, ticket_id: int, saved_as: str = "") -> None:
     """The caller must be holding the ticket, so that no run is using the worktree."""
     ticket = engine.store.tickets.get(ticket_id)
     if ticket.worktree is None or ticket.run_id is None:
@@ -56,7 +56,7 @@ def put_away_worktree(engine: "Engine", ticket_id: int, saved_as: str = "") -> N
     pack_if_due(worktree.clone)
 
 
-def _forget_transcripts(engine: "Engine", ticket: Ticket) -> None:
+def _forget_transcripts(engine: Engine, ticket: Ticket) -> None:
     """All but those that the ticket, or the next in its chain, could go on from."""
     progress = progress_of(engine, ticket)
     is_over = ticket.is_merged and not ticket.chain
@@ -64,7 +64,7 @@ def _forget_transcripts(engine: "Engine", ticket: Ticket) -> None:
     forget(engine.home, (each for each in progress.conversations if each not in current))
 
 
-def save_work(engine: "Engine", ticket: Ticket, saved_as: str = "", *, stays: bool = True) -> str | None:
+def save_work(engine: Engine, ticket: Ticket, saved_as: str = "", *, stays: bool = True) -> str | None:
     """Take what a stage left unfinished into the checkpoint. Returns the ref that keeps it."""
     worktree = worktree_of(engine, ticket)
     if not worktree.exists():

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from felix.engine.engine import Engine
 
 
-def run_trial(engine: "Engine", project: Project) -> dict[str, Any]:
+def run_trial(engine: Engine, project: Project) -> dict[str, Any]:
     checks = []
 
     def log(kind: EventKind, text: str, /, **data: Any) -> None:

@@ -27,7 +27,7 @@ class Change(NamedTuple):
 
 
 class Undoing:
-    def __init__(self, engine: "Engine") -> None:
+    def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._acts: dict[str, deque[dict[int, Change]]] = defaultdict(lambda: deque(maxlen=KEPT_ACTS))
 

@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 
 class Watcher:
-    def __init__(self, engine: "Engine") -> None:
+    def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._wake = threading.Event()
         self._thread = threading.Thread(target=self._serve, name="felix-watcher", daemon=True)

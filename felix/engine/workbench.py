@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 
 class OpenTerminal(NamedTuple):
-    terminal: "Terminal"
+    terminal: Terminal
     person: str
     is_sandboxed: bool
 

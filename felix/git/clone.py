@@ -45,7 +45,7 @@ class Clone:
     @classmethod
     def create(
         cls, source: Upstream, path: Path, stop: StopSignal, on_progress: Callable[[str, int], None]
-    ) -> "Clone":
+    ) -> Clone:
         path.parent.mkdir(parents=True, exist_ok=True)
         git = Git(path.parent, source.credentials, {"GIT_LFS_SKIP_SMUDGE": "1"}, stop)
         # Hard links would share the user's object files, and --no-local also reports progress.

@@ -49,10 +49,10 @@ class Git:
     env: Mapping[str, str] = field(default_factory=dict)
     stop: StopSignal = field(default_factory=StopSignal)
 
-    def with_settings(self, settings: Mapping[str, str]) -> "Git":
+    def with_settings(self, settings: Mapping[str, str]) -> Git:
         return replace(self, settings={**self.settings, **settings})
 
-    def with_env(self, **env: str) -> "Git":
+    def with_env(self, **env: str) -> Git:
         return replace(self, env={**self.env, **env})
 
     def __call__(self, *arguments: str, stdin: str = "", allowed: tuple[int, ...] = (0,)) -> str:

@@ -33,7 +33,7 @@ class Pull:
     number: int
 
     @classmethod
-    def at(cls, token: str, slug: str, url: str) -> "Pull":
+    def at(cls, token: str, slug: str, url: str) -> Pull:
         return cls(token, slug, int(url.rpartition("/")[2]))
 
     @property

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import batched
 from typing import Any, Literal
 
 from felix.domain.errors import FelixError
@@ -54,8 +55,8 @@ class Survey:
 def survey(pulls: Sequence[Pull]) -> Survey:
     found: dict[Pull, Status | str] = {}
     points = 0
-    for start in range(0, len(pulls), PULLS_PER_QUERY):
-        batch = {f"p{n}": pull for n, pull in enumerate(pulls[start : start + PULLS_PER_QUERY])}
+    for some in batched(pulls, PULLS_PER_QUERY, strict=False):
+        batch = {f"p{n}": pull for n, pull in enumerate(some)}
         variables = {
             f"{alias}{key}": value for alias in batch for key, value in batch[alias].variables.items()
         }

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import polars as pl
 import tzlocal
@@ -32,7 +32,6 @@ VIEWS = {
     "comments": "written_at, comment_id",
 }
 _zones = functools.cache(zoneinfo.available_timezones)
-Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
 
 
 class Reader(Protocol):
@@ -82,7 +81,7 @@ def first_rows(path: Path, most: int) -> tuple[pl.DataFrame, int]:
     return rows.head(most).collect(), rows.select(pl.len()).collect().item()
 
 
-def in_local_time(frame: Frame) -> Frame:
+def in_local_time[Frame: (pl.DataFrame, pl.LazyFrame)](frame: Frame) -> Frame:
     zoned = pl.selectors.datetime(time_zone="*")
     return frame.with_columns(zoned.dt.convert_time_zone(time_zone()))
 

@@ -1,14 +1,12 @@
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from felix.domain.errors import FelixError
 
-Collected = TypeVar("Collected")
 
-
-def read_saved(path: Path, collect: Callable[[Any], Collected], *, if_damaged: str) -> Collected:
+def read_saved[Collected](path: Path, collect: Callable[[Any], Collected], *, if_damaged: str) -> Collected:
     """Empty if there is no such file. `if_damaged` is how to get its content back."""
     try:
         return collect(json.loads(path.read_bytes()))

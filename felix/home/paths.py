@@ -12,12 +12,12 @@ class Home:
     workspace: Path
 
     @classmethod
-    def at(cls, root: Path) -> "Home":
+    def at(cls, root: Path) -> Home:
         root = root.expanduser().resolve()
         return cls(data=root, workspace=root / "felix-kanban")
 
     @classmethod
-    def locate(cls) -> "Home":
+    def locate(cls) -> Home:
         if root := os.environ.get("FELIX_HOME"):
             return cls.at(Path(root))
         data = platformdirs.user_data_path("felix", appauthor=False)

@@ -17,7 +17,7 @@ class ProjectPlaces:
     root: Path
 
     @classmethod
-    def of(cls, home: Home, project: Project) -> "ProjectPlaces":
+    def of(cls, home: Home, project: Project) -> ProjectPlaces:
         return cls(home.workspace / project.directory)
 
     @property

@@ -71,7 +71,7 @@ class Embedder:
         found: list[float] = (np.stack(self.vectors(texts)) @ self._embed(query)).tolist()
         return found
 
-    def vectors(self, texts: Sequence[str]) -> "list[Vector]":
+    def vectors(self, texts: Sequence[str]) -> list[Vector]:
         """The file is a cache, so a run goes on without it if it is locked or its disk is full."""
         import duckdb
         import numpy as np
@@ -97,7 +97,7 @@ class Embedder:
                     )
             return [np.asarray(self._known[key]) for key in keys]
 
-    def _embed(self, text: str) -> "Vector":
+    def _embed(self, text: str) -> Vector:
         """One at a time: a quantised model's answer would depend on the rest of its batch."""
         import numpy as np
 

@@ -5,7 +5,6 @@ import sqlite3
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from itertools import islice
-from typing import TypeVar
 
 from felix.domain.errors import FelixError
 from felix.home.paths import Home
@@ -22,9 +21,6 @@ COMMON = re.compile(
 )
 _WORD = re.compile(r"[^\W_]+")
 _CAMEL_HUMP = re.compile(r"[A-Z](?<=[a-z].)")  # The capital comes first, as that is quick to search for.
-
-
-Item = TypeVar("Item")
 
 
 class Retriever:
@@ -82,7 +78,7 @@ def _by_keywords(texts: Sequence[str], query: str) -> list[int]:
         return [position for (position,) in found]
 
 
-def fitting(items: Iterable[Item], size: Callable[[Item], int], budget: int) -> list[Item]:
+def fitting[Item](items: Iterable[Item], size: Callable[[Item], int], budget: int) -> list[Item]:
     """In their order. One that is too large is passed over, since a later one may fit."""
     chosen = []
     for item in items:

@@ -87,7 +87,7 @@ class Logbook:
                 self._published = len(events)
                 if record.ended_at and self._directory:
                     (self._directory / "published").touch()
-            except (FelixError, OSError):
+            except FelixError, OSError:
                 return False
         return True
 

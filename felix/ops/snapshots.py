@@ -157,7 +157,7 @@ def _walk(path: Path, whole: bool) -> Iterator[tuple[Path, os.stat_result]]:
         yield path, (details := path.lstat())
         for child in path.iterdir() if stat.S_ISDIR(details.st_mode) else ():
             yield from _walk(child, whole)
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return
     except OSError:
         if whole:

@@ -40,7 +40,7 @@ class Version(BaseModel):
             ]
         )
 
-    def changes_since(self, earlier: "Version") -> str:
+    def changes_since(self, earlier: Version) -> str:
         lines = difflib.unified_diff(
             earlier.document.split("\n"), self.document.split("\n"), lineterm="", n=2
         )

@@ -41,7 +41,7 @@ class Step(StrEnum):
     REPLY = "reply"
     FINISHED = "finished"
 
-    def is_after(self, other: "Step") -> bool:
+    def is_after(self, other: Step) -> bool:
         return list(Step).index(self) > list(Step).index(other)
 
 

@@ -85,7 +85,7 @@ def runner_settings(manifest: str) -> str:
     try:
         package = json.loads(manifest)
         return str([package.get(key) for key in ("scripts", "jest", "mocha")])
-    except (ValueError, AttributeError):
+    except ValueError, AttributeError:
         return ""
 
 

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import duckdb
 from pydantic import BaseModel, TypeAdapter
@@ -20,9 +20,6 @@ SETTINGS: dict[str, Any] = {
 }
 SETTLED_LOG_BYTES = 1_000_000
 Row = dict[str, Any]
-
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 @functools.cache
@@ -113,7 +110,9 @@ class Database:
         rows: list[Row] = from_json(self._as_json(f"({sql})", "true", *parameters))
         return rows
 
-    def models(self, kind: type[Model], table: str, condition: str, *parameters: object) -> list[Model]:
+    def models[Model: BaseModel](
+        self, kind: type[Model], table: str, condition: str, *parameters: object
+    ) -> list[Model]:
         """Whole rows. A subquery would take half as long again to plan. The condition may end in ORDER BY."""
         found: list[Model] = _list_of(kind).validate_json(self._as_json(table, condition, *parameters))
         return found

@@ -117,7 +117,7 @@ class BoardWidget(FelixWidget):
 class RunWidget(FelixWidget):
     """A run's timeline and stream, live or finished; or several runs', side by side."""
 
-    runs: "traitlets.List[list[int]]" = traitlets.List().tag(sync=True)
+    runs: traitlets.List[list[int]] = traitlets.List().tag(sync=True)
     last_event_id = traitlets.Int(0).tag(sync=True)
 
     def __init__(self, *run_ids: int) -> None:

@@ -21,7 +21,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 
 @pytest.fixture
 def source(quiet_world):
-    """A repository of the files as they are now, on a PATH that has neither uv nor Node."""
+    """A repository of the files as they are now, on a PATH that has no uv."""
     copy = quiet_world.root / "source"
     for name in git(PROJECT_ROOT, "ls-files", "--cached", "--others", "--exclude-standard").splitlines():
         if (PROJECT_ROOT / name).exists():
@@ -32,7 +32,9 @@ def source(quiet_world):
 
     programs = quiet_world.root / "programs"
     programs.mkdir()
-    for name in ("git", "bwrap", "sh", "bash", "env", "uname", "cat", "grep", "sed", "dirname", "basename"):
+    (programs / "python3.14").symlink_to(Path(sys.executable).resolve())
+    basics = ("sh", "bash", "env", "uname", "cat", "grep", "sed", "dirname", "basename")
+    for name in ("git", "bwrap", "node", "npm", *basics):
         if found := shutil.which(name):
             (programs / name).symlink_to(found)
     os.environ["PATH"] = str(programs)
@@ -111,6 +113,6 @@ def test_frames_and_widgets_work_in_jupyter(quiet_world, browser, source):
     expect(tab.page.locator(".felix").get_by_text("Welcome to Felix")).to_be_attached()
 
 
-def test_the_start_command_needs_only_python_and_git(quiet_world, browser, source):
+def test_the_start_command_needs_only_python_node_and_git(quiet_world, browser, source):
     assert_the_demo_runs(quiet_world, browser, Path(sys.executable).resolve(), source / "scripts/start")
     assert git(source, "status", "--porcelain") == ""

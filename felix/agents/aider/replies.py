@@ -16,7 +16,7 @@ class Reply:
     prose: str
 
     @classmethod
-    def parse(cls, text: str) -> "Reply":
+    def parse(cls, text: str) -> Reply:
         """A tag counts only at the start of a line, and never within an edit."""
         spans = [found.span() for found in _EDIT.finditer(text)]
         tags, at = [], 0

@@ -30,7 +30,7 @@ def ref_of(issue: int | str) -> str:
     return f"refs/felix/issues/{issue}"
 
 
-def fetch_checkpoint(engine: "Engine", project: Project, issue: int) -> Checkpoint | None:
+def fetch_checkpoint(engine: Engine, project: Project, issue: int) -> Checkpoint | None:
     """Only for a runner: whoever can write the ref can write its workflow too, and gains nothing by it."""
     clone = clone_of(engine, project)
     upstream = upstream_of(project, engine.keys.get("github"))
@@ -45,7 +45,7 @@ def fetch_checkpoint(engine: "Engine", project: Project, issue: int) -> Checkpoi
         raise FelixError(f"{ref} cannot be read. To start over, run: git push origin :{ref}") from error
 
 
-def push_checkpoint(engine: "Engine", ticket: Ticket) -> str:
+def push_checkpoint(engine: Engine, ticket: Ticket) -> str:
     project = engine.store.projects.get(ticket.project)
     clone, upstream = clone_of(engine, project), upstream_of(project, engine.keys.get("github"))
     save_work(engine, ticket)
@@ -73,7 +73,7 @@ def push_checkpoint(engine: "Engine", ticket: Ticket) -> str:
     return ref
 
 
-def _refuse_secrets(engine: "Engine", clone: Clone, progress: Progress, trees: set[str]) -> None:
+def _refuse_secrets(engine: Engine, clone: Clone, progress: Progress, trees: set[str]) -> None:
     for tree in trees:
         assert progress.work is not None
         for path, added in clone.added_text(progress.work.base, tree):

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from felix.engine.engine import Engine
 
 
-def look_for_failures(engine: "Engine", name: str) -> None:
+def look_for_failures(engine: Engine, name: str) -> None:
     with taking_turns(("failures", engine.home.data, name), engine.closing):
         project, token = engine.store.projects.get(name), engine.keys.get("github")
         if not (project.github and token):
@@ -35,7 +35,7 @@ def look_for_failures(engine: "Engine", name: str) -> None:
                 save_project(engine, engine.store.projects.get(name).model_copy(update={"failing": failing}))
 
 
-def _file(engine: "Engine", project: Project, commit: str, failures: list[FailedCheck]) -> None:
+def _file(engine: Engine, project: Project, commit: str, failures: list[FailedCheck]) -> None:
     """The jobs of one commit end one by one, and share its ticket."""
     tickets, source = engine.store.tickets, f"failure:{commit}"
     known = tickets.by_source(project.name).get(source)

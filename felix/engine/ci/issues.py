@@ -35,7 +35,7 @@ def ticket_for(issue: Issue) -> NewTicket:
     )
 
 
-def github_access(engine: "Engine", project: Project) -> tuple[str, str]:
+def github_access(engine: Engine, project: Project) -> tuple[str, str]:
     """The token and the repository."""
     if not project.github:
         raise FelixError(f"{project.name} is not on GitHub.")
@@ -45,7 +45,7 @@ def github_access(engine: "Engine", project: Project) -> tuple[str, str]:
 
 
 def take_issue(
-    engine: "Engine", project: Project, number: int, text: Issue | None, *, unattended: bool
+    engine: Engine, project: Project, number: int, text: Issue | None, *, unattended: bool
 ) -> Ticket:
     token, slug = github_access(engine, project)
     if known := engine.store.tickets.by_source(project.name).get(f"issue:{number}"):
@@ -71,7 +71,7 @@ def take_issue(
     return ticket
 
 
-def take_pull(engine: "Engine", project: Project, issue: int, pull: int) -> Ticket | None:
+def take_pull(engine: Engine, project: Project, issue: int, pull: int) -> Ticket | None:
     """None unless an earlier job opened that pull request. The issue is not read again."""
     github_access(engine, project)
     saved = fetch_checkpoint(engine, project, issue)
@@ -84,12 +84,12 @@ def take_pull(engine: "Engine", project: Project, issue: int, pull: int) -> Tick
     return _go_on_from(engine, project, saved, saved.ticket)
 
 
-def _is_open(engine: "Engine", project: Project, saved: Checkpoint) -> bool:
+def _is_open(engine: Engine, project: Project, saved: Checkpoint) -> bool:
     url = saved.ticket.pr_url
     return not url or status_of(pull_of(project, engine.keys.get("github"), url)).state is PullState.OPEN
 
 
-def _go_on_from(engine: "Engine", project: Project, saved: Checkpoint, wanted: Ticket) -> Ticket:
+def _go_on_from(engine: Engine, project: Project, saved: Checkpoint, wanted: Ticket) -> Ticket:
     """An edit of the issue counts as an edit of the ticket."""
     old, text = saved.ticket, wanted.model_dump(include={"title", "description", "criteria", "kind"})
     ticket = old.model_copy(update={"project": project.name, **text})
@@ -107,11 +107,11 @@ def _go_on_from(engine: "Engine", project: Project, saved: Checkpoint, wanted: T
     return ticket
 
 
-def _with_free_id(engine: "Engine", ticket: Ticket) -> Ticket:
+def _with_free_id(engine: Engine, ticket: Ticket) -> Ticket:
     return ticket.model_copy(update={"id": max(ticket.id, engine.store.tickets.next_id())})
 
 
-def tell_of_block(engine: "Engine", ticket: Ticket) -> None:
+def tell_of_block(engine: Engine, ticket: Ticket) -> None:
     """On its pull request, or else its issue. The mark keeps it from coming back as a comment to address."""
     token, slug = github_access(engine, engine.store.projects.get(ticket.project))
     number = int((ticket.pr_url or str(ticket.issue)).rpartition("/")[2])

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 STATUSES = {Column.DEV_COMPLETE: RunStatus.PUBLISHED, Column.BLOCKED: RunStatus.BLOCKED}
 
 
-def write_record(engine: "Engine", ticket: Ticket) -> CiRecord:
+def write_record(engine: Engine, ticket: Ticket) -> CiRecord:
     slug = engine.store.projects.get(ticket.project).github
     if not (ticket.issue and slug and ticket.run_id):
         raise FelixError(f"Ticket {ticket.id} has no run that began from a GitHub issue.")
@@ -48,7 +48,7 @@ def write_record(engine: "Engine", ticket: Ticket) -> CiRecord:
     )
 
 
-def read_record(engine: "Engine", compressed: bytes) -> CiRecord:
+def read_record(engine: Engine, compressed: bytes) -> CiRecord:
     try:
         text = zlib.decompressobj().decompress(compressed, LARGEST_RECORD_BYTES + 1)
         if len(text) > LARGEST_RECORD_BYTES:
@@ -74,7 +74,7 @@ def read_record(engine: "Engine", compressed: bytes) -> CiRecord:
     return record
 
 
-def add_record(engine: "Engine", project: Project, record: CiRecord) -> tuple[Ticket, int]:
+def add_record(engine: Engine, project: Project, record: CiRecord) -> tuple[Ticket, int]:
     """The ticket, and how many events were new. Jobs' records may come in any order, and more than once."""
     store, source = engine.store, f"ci:{record.issue}:{record.started_at}"
     engine.journal.flush()
@@ -112,7 +112,7 @@ def _take_state(ticket: Ticket, run: Run, record: CiRecord) -> None:
         ticket.review = Review(state=PullState.OPEN, head=record.pushed.proven, **record.pushed.model_dump())
 
 
-def _merge_events(engine: "Engine", ticket: Ticket, events: list[PastEvent]) -> int:
+def _merge_events(engine: Engine, ticket: Ticket, events: list[PastEvent]) -> int:
     """History reads a run's events in the order of their ids, so all are stored again, by time."""
     known = [PastEvent.model_validate(row) for row in _events(engine, ticket)]
     seen = {(each.at, each.kind, each.text) for each in known}
@@ -126,5 +126,5 @@ def _merge_events(engine: "Engine", ticket: Ticket, events: list[PastEvent]) -> 
     return len(new)
 
 
-def _events(engine: "Engine", ticket: Ticket) -> list[dict[str, Any]]:
+def _events(engine: Engine, ticket: Ticket) -> list[dict[str, Any]]:
     return engine.store.events.after(ticket.id, 0, END, EventFilter(run_id=ticket.run_id))

@@ -131,9 +131,7 @@ def _open(engine: Engine, ticket_id: int, rows: int, columns: int, *, is_sandbox
         return ticket
 
 
-def _start_shell(
-    engine: Engine, ticket: Ticket, rows: int, columns: int, *, is_sandboxed: bool
-) -> "Terminal":
+def _start_shell(engine: Engine, ticket: Ticket, rows: int, columns: int, *, is_sandboxed: bool) -> Terminal:
     from felix.engine.places import sandbox_of
     from felix.sandbox.process import SHELL, Launch
     from felix.sandbox.terminal import Terminal

@@ -90,7 +90,7 @@ def show_attachment(engine: Engine, id: TicketId, name: str) -> dict[str, str]:
     return {"name": name, "content": base64.b64encode(engine.store.attachments.get(id, name)).decode()}
 
 
-def _import(engine: Engine, project: str, batch: "Batch", *, dry_run: bool) -> dict[str, Any]:
+def _import(engine: Engine, project: str, batch: Batch, *, dry_run: bool) -> dict[str, Any]:
     from felix.engine.adding import as_tickets
 
     with engine.board.lock:

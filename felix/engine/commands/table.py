@@ -112,7 +112,7 @@ COMMANDS = {each.__name__: Command(each, role) for role, handlers in _BY_ROLE.it
 logger = logging.getLogger(__name__)
 
 
-def dispatch(engine: "Engine", caller: Caller, name: str, arguments: Mapping[str, Any]) -> Any:
+def dispatch(engine: Engine, caller: Caller, name: str, arguments: Mapping[str, Any]) -> Any:
     """Check the role, validate, run, and return plain JSON data."""
     if name not in COMMANDS:
         raise FelixError(f"There is no command named {name!r}.")
@@ -128,7 +128,7 @@ def dispatch(engine: "Engine", caller: Caller, name: str, arguments: Mapping[str
             text = "replied to its agent" if valid.get("reply") else _DEEDS[handler]
             engine.store.deeds.add(caller.name, [(valid["id"], Deed(text))])
         return to_jsonable_python(result)
-    except (FelixError, OSError):
+    except FelixError, OSError:
         raise
     except Exception as error:
         if isinstance(error, Interrupted) or engine.closing.is_set():

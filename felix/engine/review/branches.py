@@ -36,7 +36,7 @@ class Branch:
 
 
 def read_branches(
-    engine: "Engine", project: Project, tickets: list[Ticket], statuses: dict[int, Status]
+    engine: Engine, project: Project, tickets: list[Ticket], statuses: dict[int, Status]
 ) -> dict[int, Branch | str]:
     """By ticket: what the test merges showed, or why they could not be made."""
     clone = clone_of(engine, project)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def changing_comments(engine: "Engine", ticket: Ticket) -> Iterator[dict[str, Comment]]:
+def changing_comments(engine: Engine, ticket: Ticket) -> Iterator[dict[str, Comment]]:
     """For a ticket that is being edited. Stores what the body changes, and counts it for the card."""
     if ticket.review is None or ticket.run_id is None:
         raise FelixError(f"Ticket {ticket.id} has published nothing yet, so there is nothing to review.")
@@ -38,7 +38,7 @@ def changing_comments(engine: "Engine", ticket: Ticket) -> Iterator[dict[str, Co
         ticket.notice = None if is_news else ticket.notice
 
 
-def sync_comments(engine: "Engine", ticket_id: int) -> None:
+def sync_comments(engine: Engine, ticket_id: int) -> None:
     from felix.github.comments import read_talk
     from felix.pipeline.remote import pull_of
 

@@ -43,7 +43,7 @@ class Comparison:
     new: str
 
 
-def compare(engine: "Engine", ticket: Ticket, revision: int | None) -> Comparison:
+def compare(engine: Engine, ticket: Ticket, revision: int | None) -> Comparison:
     """One revision's own changes, or with None the whole change: as pushed, or else as last saved."""
     clone, progress = clone_of(engine, engine.store.projects.get(ticket.project)), progress_of(engine, ticket)
     published = progress.published
@@ -74,7 +74,7 @@ def _whole(clone: Clone, head: str, branch: str, commit: str, base: str) -> Comp
     return Comparison(clone, base, commit)
 
 
-def page_of_file(engine: "Engine", diff: Comparison, path: str, old_path: str, start: int) -> dict[str, Any]:
+def page_of_file(engine: Engine, diff: Comparison, path: str, old_path: str, start: int) -> dict[str, Any]:
     lines = lines_of(diff.clone, diff.old, diff.new, path, old_path)
     page = lines[start : start + PAGE_LINES]
     old = _highlighted(diff.clone, diff.old, old_path) if any(line.sign == "-" for line in page) else []

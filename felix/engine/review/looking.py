@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from felix.engine.engine import Engine
 
 
-def look(engine: "Engine", only: int | None = None) -> int:
+def look(engine: Engine, only: int | None = None) -> int:
     """Returns the points that the survey cost. A look at one ticket starts nothing."""
     with taking_turns(("look", engine.home.data), engine.closing):
         tickets = engine.store.tickets.under_review()
@@ -54,7 +54,7 @@ def look(engine: "Engine", only: int | None = None) -> int:
 
 
 def _survey(
-    engine: "Engine", tickets: list[Ticket], projects: dict[str, Project]
+    engine: Engine, tickets: list[Ticket], projects: dict[str, Project]
 ) -> tuple[dict[int, Status | str], int]:
     token, watched = engine.keys.get("github"), [ticket for ticket in tickets if ticket.pr_url]
     try:
@@ -68,7 +68,7 @@ def _survey(
     return {ticket_id: found.found[pull] for ticket_id, pull in pulls.items()}, found.points
 
 
-def _update(engine: "Engine", seen: Ticket, status: Status | str | None, branch: Branch | str | None) -> None:
+def _update(engine: Engine, seen: Ticket, status: Status | str | None, branch: Branch | str | None) -> None:
     assert seen.review is not None
     problems = [each for each in (status, branch) if isinstance(each, str)]
     changes: dict[str, Any] = {}
@@ -101,7 +101,7 @@ def _subject(ticket: Ticket) -> object:
     return ticket.run_id, ticket.pr_url, ticket.review and (ticket.review.proven, ticket.review.base)
 
 
-def _read_talk(engine: "Engine", ticket: Ticket, status: Status) -> str | None:
+def _read_talk(engine: Engine, ticket: Ticket, status: Status) -> str | None:
     assert ticket.pr_url and ticket.review
     seen = engine.watcher.talk_seen
     may_be_stale = bool(ticket.review.version)
@@ -118,6 +118,6 @@ def _read_talk(engine: "Engine", ticket: Ticket, status: Status) -> str | None:
     return None
 
 
-def _note_limit(engine: "Engine", error: FelixError) -> None:
+def _note_limit(engine: Engine, error: FelixError) -> None:
     if isinstance(error, GitHubUnavailable) and error.seconds:
         engine.watcher.limited_until = time.time() + error.seconds

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from felix.engine.engine import Engine
 
 
-def merge(engine: "Engine", ticket: Ticket, review: Review, method: MergeMethod | None) -> None:
+def merge(engine: Engine, ticket: Ticket, review: Review, method: MergeMethod | None) -> None:
     if not ticket.pr_url:
         try:
             _merge_by_git(engine, ticket, review, method or "merge")
@@ -40,7 +40,7 @@ def merge(engine: "Engine", ticket: Ticket, review: Review, method: MergeMethod 
     )
 
 
-def note_merged(engine: "Engine", ticket_id: int, actor: str) -> Ticket:
+def note_merged(engine: Engine, ticket_id: int, actor: str) -> Ticket:
     with engine.board.lock:
         with engine.board.editing(ticket_id, actor) as ticket:
             if ticket.review is None or ticket.is_merged:
@@ -67,7 +67,7 @@ def note_merged(engine: "Engine", ticket_id: int, actor: str) -> Ticket:
     return tidy_if_done(engine, ticket_id)
 
 
-def note_if_stranded(engine: "Engine", ticket_id: int, status: Status) -> None:
+def note_if_stranded(engine: Engine, ticket_id: int, status: Status) -> None:
     """On GitHub, a person can merge a stack from the bottom faster than Felix retargets it."""
     lookup = engine.store.tickets.get
     with engine.board.editing(ticket_id, "felix") as ticket:
@@ -84,7 +84,7 @@ def note_if_stranded(engine: "Engine", ticket_id: int, status: Status) -> None:
                 engine.journal.add(ticket, EventKind.NOTE, ticket.notice)
 
 
-def _merge_by_git(engine: "Engine", ticket: Ticket, review: Review, method: MergeMethod) -> None:
+def _merge_by_git(engine: Engine, ticket: Ticket, review: Review, method: MergeMethod) -> None:
     if method == "rebase":
         raise FelixError("Without GitHub, Felix can merge or squash, and cannot rebase.")
     project = engine.store.projects.get(ticket.project)

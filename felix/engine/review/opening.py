@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from felix.engine.engine import Engine
 
 
-def open_pull(engine: "Engine", ticket_id: int, given: dict[str, str | bool], base: str | None) -> Ticket:
+def open_pull(engine: Engine, ticket_id: int, given: dict[str, str | bool], base: str | None) -> Ticket:
     with at_rest(engine, ticket_id):
         ticket = engine.store.tickets.get(ticket_id)
         project, progress = engine.store.projects.get(ticket.project), progress_of(engine, ticket)
@@ -51,7 +51,7 @@ def open_pull(engine: "Engine", ticket_id: int, given: dict[str, str | bool], ba
     return ticket
 
 
-def _refuse_to_carry(engine: "Engine", ticket: Ticket, built_on: str, old: str, new: str) -> None:
+def _refuse_to_carry(engine: Engine, ticket: Ticket, built_on: str, old: str, new: str) -> None:
     project = engine.store.projects.get(ticket.project)
     if not clone_of(engine, project).contains(require_branch(engine, project, new), built_on):
         raise FelixError(

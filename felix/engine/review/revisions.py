@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from felix.engine.engine import Engine
 
 
-def revise_for_comments(engine: "Engine", ticket_id: int) -> Ticket:
+def revise_for_comments(engine: Engine, ticket_id: int) -> Ticket:
     """GitHub is asked now, so that the revision takes exactly what is unresolved at this moment."""
     ticket = engine.store.tickets.get(ticket_id)
     _revisable(ticket, progress_of(engine, ticket))
@@ -31,7 +31,7 @@ def revise_for_comments(engine: "Engine", ticket_id: int) -> Ticket:
 
 
 def start_revision(
-    engine: "Engine", ticket_id: int, cause: Cause, request: str | None = None, actor: str | None = None
+    engine: Engine, ticket_id: int, cause: Cause, request: str | None = None, actor: str | None = None
 ) -> Ticket:
     with at_rest(engine, ticket_id), editing_run(engine, ticket_id, actor) as (ticket, progress):
         _revisable(ticket, progress)
@@ -41,7 +41,7 @@ def start_revision(
 
 
 def begin_revision(
-    engine: "Engine", ticket: Ticket, progress: Progress, cause: Cause, request: str | None = None
+    engine: Engine, ticket: Ticket, progress: Progress, cause: Cause, request: str | None = None
 ) -> None:
     """For a ticket and checkpoint that are being edited."""
     review = _revisable(ticket, progress)
@@ -64,7 +64,7 @@ def begin_revision(
         engine.journal.add(ticket, EventKind.REPLY, request, by=engine.signature())
 
 
-def react(engine: "Engine", ticket_id: int, project: Project) -> None:
+def react(engine: Engine, ticket_id: int, project: Project) -> None:
     ticket = engine.store.tickets.get(ticket_id)
     review, policy, lookup = ticket.review, project.policy, engine.store.tickets.get
     if (
@@ -91,7 +91,7 @@ def react(engine: "Engine", ticket_id: int, project: Project) -> None:
         start_revision(engine, ticket_id, Cause.CI, actor="felix")
 
 
-def drop_revision(engine: "Engine", ticket_id: int) -> Ticket:
+def drop_revision(engine: Engine, ticket_id: int) -> Ticket:
     with at_rest(engine, ticket_id):
         if (revision := progress_of(engine, engine.store.tickets.get(ticket_id)).revision) is None:
             raise FelixError(f"Ticket {ticket_id} has no revision under way.")
@@ -132,7 +132,7 @@ def _revisable(ticket: Ticket, progress: Progress) -> Review:
     return ticket.review
 
 
-def _has_review(engine: "Engine", ticket: Ticket) -> bool:
+def _has_review(engine: Engine, ticket: Ticket) -> bool:
     """A remark in the conversation is no review, and an approval's own text asks for nothing."""
     return any(
         each.is_waiting

@@ -65,7 +65,7 @@ class Call:
         joined = (directory / name for name in names if UNSEEN not in name for directory in self.directories)
         return list(dict.fromkeys(map(_located, joined)))
 
-    def running(self, words: list[str]) -> "Call":
+    def running(self, words: list[str]) -> Call:
         return replace(self, name=words[0], args=tuple(words[1:]))
 
 

@@ -41,7 +41,7 @@ class Risk:
     needs_host: bool = False  # It would give a wrong answer in the read-only sandbox.
     elevated: bool = False
 
-    def __or__(self, other: "Risk") -> "Risk":
+    def __or__(self, other: Risk) -> Risk:
         return Risk(
             **{
                 name: tuple(dict.fromkeys(ours + theirs)) if isinstance(ours, tuple) else max(ours, theirs)  # type: ignore[arg-type]

@@ -41,7 +41,7 @@ def rate(command: str, directories: tuple[Path, ...]) -> Risk:
     root = Parser(BASH).parse(command.encode(errors="replace")).root_node
     try:
         risk = _Walk(directories).rate(root)
-    except (RecursionError, OSError, ValueError):
+    except RecursionError, OSError, ValueError:
         return unknown("this command")
     if risk.moves_links and len(risk.writes) > 1:
         risk |= unknown("a change beside a new or moved link")

@@ -13,7 +13,7 @@ class Package:
 
     files: frozenset[str]
     read: Callable[[str], str]
-    parent: "Package | None" = None
+    parent: Package | None = None
     has_children: bool = False
 
     def has(self, *names: str) -> bool:
@@ -33,7 +33,7 @@ class Package:
             found = found.get(key) if isinstance(found, dict) else None
         return found if isinstance(found, dict) else {}
 
-    def enclosing(self, is_workspace: Callable[["Package"], bool]) -> "Package | None":
+    def enclosing(self, is_workspace: Callable[[Package], bool]) -> Package | None:
         if self.parent is None or is_workspace(self.parent):
             return self.parent
         return self.parent.enclosing(is_workspace)

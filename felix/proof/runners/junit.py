@@ -33,7 +33,7 @@ class AnyCommand:
 def read_junit(report: Path, name_of: Callable[[TestCase], str]) -> list[Case] | None:
     try:
         suites = JUnitXml.fromfile(str(report)) if is_plain_file(report) else None
-    except (ParseError, SyntaxError, JUnitXmlError):
+    except ParseError, SyntaxError, JUnitXmlError:
         return None
     return (
         None

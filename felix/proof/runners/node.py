@@ -22,7 +22,7 @@ def _behind_script(command: str, site: Site) -> str:
         return command
     try:
         script = json.loads(text_of(site.directory / "package.json"))["scripts"][call["script"]]
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         return command
     return f"{script}{call['rest'] or ''}"
 

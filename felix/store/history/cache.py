@@ -22,7 +22,7 @@ def attach(cursor: duckdb.DuckDBPyConnection, database: Path) -> None:
     )
     try:
         attaching()
-    except (duckdb.IOException, duckdb.SerializationException):
+    except duckdb.IOException, duckdb.SerializationException:
         for damaged in (path, path.with_name(f"{path.name}.wal")):
             damaged.unlink(missing_ok=True)
         attaching()

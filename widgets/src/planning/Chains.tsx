@@ -12,7 +12,7 @@ import { TicketPicker } from "./TicketPicker";
 
 function inOrder(members: Card[]): Card[] {
   const ordered: Card[] = [];
-  for (let next = members.find(({ follows }) => !follows); next; ) {
+  for (let next = members.find(({ follows }) => !follows); next;) {
     const last: Card = next;
     ordered.push(last);
     next = members.find(({ follows }) => follows === last.id);
