@@ -9,9 +9,7 @@ import urllib.request
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import psutil
-
-from benchmarks.common import REPEATS, Row, median, scratch_world, within
+from benchmarks.common import REPEATS, Row, idle, median, scratch_world, within
 from benchmarks.crowd import addresses, crowd, streaming_agents
 from felix.domain.events import EventKind
 from tests.support.browser import chromium
@@ -168,18 +166,6 @@ def load_beside_bare(what, page, link, bare_url):
     pairs = [(load(page, bare_url), load(page, link)) for _ in range(5 * REPEATS)]
     bare, felix = map(statistics.mean, zip(*pairs, strict=True))
     return Row(what, f"{felix:.2f} s; bare marimo {bare:.2f} s", "within 15%", felix / bare / 1.15)
-
-
-def idle(what, board):
-    process = psutil.Process(board.pid)
-    time.sleep(15)  # Until closed tabs' sessions have ended.
-    load_percent, megabytes = process.cpu_percent(10), process.memory_info().rss / 1e6
-    return Row(
-        what,
-        f"{megabytes:.0f} MB, {load_percent:.1f}% of a core",
-        "250 MB, 1%",
-        max(megabytes / 250, load_percent),
-    )
 
 
 def build_lines(count, last):

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from unittest import mock
 
+import psutil
+
 from felix.domain.columns import Column
 from felix.domain.tickets import Ticket
 from felix.store.store import Store
@@ -51,6 +53,18 @@ def timed(action):
     started = time.perf_counter()
     action()
     return time.perf_counter() - started
+
+
+def idle(what, board):
+    process = psutil.Process(board.pid)
+    time.sleep(15)  # Until closed tabs' sessions have ended, and the database has settled.
+    load_percent, megabytes = process.cpu_percent(10), process.memory_info().rss / 1e6
+    return Row(
+        what,
+        f"{megabytes:.0f} MB, {load_percent:.1f}% of a core",
+        "250 MB, 1%",
+        max(megabytes / 250, load_percent),
+    )
 
 
 @contextmanager

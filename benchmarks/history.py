@@ -11,7 +11,7 @@ from functools import partial
 
 import duckdb
 
-from benchmarks.common import SEED, Row, median, scratch_world, timed, within
+from benchmarks.common import SEED, Row, idle, median, scratch_world, timed, within
 from felix.client.shared import hosting
 from felix.demo.past import add_synthetic_past
 from felix.history import frames, overview
@@ -130,7 +130,7 @@ def measure():
         bare = world.enter_context(bare_duckdb(world))
         with hosting():
             yield from charts("in the owner's process, as on the board", scope, bare)
-        link = world.board().link
+        board = world.board()
         time.sleep(5)  # It loads the pipeline after it starts.
         yield from charts("from a script beside the board", scope, bare)
 
@@ -142,4 +142,5 @@ def measure():
         yield within("`history.runs()`", median(lambda: timed(frames.runs)), 0.2)
         seconds = timed(lambda: world.cli("export", "events", "-o", "events.csv").check_returncode())
         yield Row("`felix export events`, as CSV", f"{seconds:.1f} s", "10 s", seconds / 10)
-        yield from notebooks_and_backup(world, link, 10_000)
+        yield idle("Idle server, after those queries and that export", board)
+        yield from notebooks_and_backup(world, board.link, 10_000)

@@ -110,7 +110,10 @@ class Journal:
                 )
 
     def _write_batches(self) -> None:
-        while self._wake.wait() and not self._closed.is_set():
+        while not self._closed.is_set():
+            if not self._wake.wait(QUIET_SECONDS):
+                self._store.settle()
+                continue
             self._wake.clear()
             try:
                 self.flush()
@@ -120,5 +123,3 @@ class Journal:
                 self._closed.wait(RETRY_SECONDS)
             self._hurry.wait(BATCH_SECONDS)
             self._hurry.clear()
-            if not self._wake.wait(QUIET_SECONDS):
-                self._store.database.settle()

@@ -19,6 +19,7 @@ SETTINGS: dict[str, Any] = {
     "allocator_background_threads": True,  # An idle board otherwise keeps what its last queries freed.
 }
 SETTLED_LOG_BYTES = 1_000_000
+SETTLED_CACHE_BYTES = 16_000_000
 Row = dict[str, Any]
 
 
@@ -74,12 +75,26 @@ class Database:
             return self._connection.cursor()
 
     def settle(self) -> None:
+        """Give memory back. No cursor may be open. If it fails, nothing is lost."""
+        with self.lock, suppress(FelixError, duckdb.OutOfMemoryException):
+            self._empty_log()
+            self._drop_cached_blocks()
+
+    def _empty_log(self) -> None:
         """DuckDB would wait for 16 MB of log, and keep twice as much in memory until then."""
         log = self.path.with_name(f"{self.path.name}.wal")
-        # It declines while a history query runs, and nothing is lost by that.
-        with self.lock, suppress(FileNotFoundError, FelixError):
-            if log.stat().st_size > SETTLED_LOG_BYTES:
-                self.execute("CHECKPOINT")
+        if log.exists() and log.stat().st_size > SETTLED_LOG_BYTES:
+            self.execute("CHECKPOINT")
+
+    def _drop_cached_blocks(self) -> None:
+        """DuckDB keeps every block that it has read, until it meets its memory limit."""
+        used = dict(self.execute("SELECT tag, memory_usage_bytes FROM duckdb_memory()"))
+        if used["BASE_TABLE"] > SETTLED_CACHE_BYTES:
+            limit = sum(used.values()) - used["BASE_TABLE"] + SETTLED_CACHE_BYTES // 4
+            try:
+                self.execute(f"SET memory_limit = '{limit} bytes'")
+            finally:
+                self.execute("RESET memory_limit")
 
     def close(self) -> None:
         with self.lock:

@@ -27,6 +27,11 @@ class Store:
         self.history = History(self.database)
         self.events = Events(self.database)
 
+    def settle(self) -> None:
+        with self.database.lock:
+            if not self.history.is_busy:
+                self.database.settle()
+
     def settings(self) -> Settings:
         rows = self.database.rows("SELECT * FROM settings")
         return Settings.model_validate({row["name"]: row["value"] for row in rows})

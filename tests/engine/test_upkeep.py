@@ -11,7 +11,7 @@ import pytest
 
 from felix.demo.script import proving, shell
 from felix.domain.events import EventKind
-from felix.store.database import SETTLED_LOG_BYTES
+from felix.store.database import SETTLED_CACHE_BYTES, SETTLED_LOG_BYTES
 from tests.support.stories import APPROVE, FIXED, IDLE, NAMED, WRITE_TESTS, put, story, turn
 from tests.support.world import PROJECT_ROOT, wait_for
 
@@ -84,8 +84,26 @@ def test_a_quiet_board_empties_a_large_log_into_the_database(world, monkeypatch)
     for number in range(2000):
         engine.journal.add(ticket, EventKind.OUTPUT, f"{number:01000}")
     engine.journal.flush()
-    wait_for(lambda: not log.exists() or log.stat().st_size < SETTLED_LOG_BYTES)
+
+    def is_emptied():
+        with engine.store.database.lock:  # Emptying deletes the file.
+            return not log.exists() or log.stat().st_size < SETTLED_LOG_BYTES
+
+    wait_for(is_emptied)
     assert world.call("count_events", ticket_id=1, only={}) == 2000
+
+
+def test_a_quiet_board_forgets_the_blocks_that_it_read_and_can_read_them_again(quiet_world, monkeypatch):
+    monkeypatch.setattr("felix.engine.journal.QUIET_SECONDS", 0.1)
+    quiet_world.start_engine()
+    database = quiet_world.connection.engine.store.database
+    cached = "SELECT memory_usage_bytes FROM duckdb_memory() WHERE tag = 'BASE_TABLE'"
+    database.execute("CREATE TABLE noise AS SELECT hash(range) AS n FROM range(4_000_000); CHECKPOINT")
+    for _ in range(2):
+        with database.lock:
+            assert database.value("SELECT count(DISTINCT n) FROM noise") == 4_000_000
+            assert database.value(cached) > SETTLED_CACHE_BYTES
+        wait_for(lambda: database.value(cached) < SETTLED_CACHE_BYTES)
 
 
 @pytest.mark.slow

@@ -28,6 +28,11 @@ class History:
         self._running: set[duckdb.DuckDBPyConnection] = set()
         self._is_closed = False
 
+    @property
+    def is_busy(self) -> bool:
+        """If it is not, it stays so for as long as the database's lock is held."""
+        return bool(self._running)
+
     def write(self, query: str, parameters: Mapping[str, Any], time_zone: str, path: Path) -> None:
         """The result goes to a Parquet file, which keeps its types and never has to fit in memory."""
         self._refresh()
