@@ -89,7 +89,7 @@ def _setup(package: Package, tools: list[str], *, needs_pytest: bool) -> list[st
         poetry = "poetry" if shutil.which("poetry") else "uv tool run -q poetry"
         return [
             NEW_ENVIRONMENT,
-            f"{poetry} install -q --all-extras",
+            f"{poetry} install --no-ansi --all-extras",
             *pytest_unless_in(package.read(PROJECT)),
         ]
 
