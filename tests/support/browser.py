@@ -98,9 +98,10 @@ class Tab:
         """axe-core finds nothing serious, in light or dark."""
         if not self.page.evaluate("'axe' in window"):
             self.page.evaluate(AXE.read_text())
-        for scheme in ("dark", "light"):
+        for scheme, other in (("dark", "light"), ("light", "dark")):
             self.page.emulate_media(color_scheme=scheme)
-            self.page.wait_for_timeout(300)  # marimo follows the scheme from a script.
+            expect(self.page.locator(f"body.{other}")).to_have_count(0)  # marimo follows from a script.
+            self.page.wait_for_timeout(300)  # Colours fade.
             result = self.page.evaluate("axe.run({resultTypes: ['violations']})")
             assert "color-contrast" in {rule["id"] for rule in result["passes"]}, "axe saw no text."
             found = [

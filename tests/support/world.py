@@ -30,7 +30,7 @@ SEARCH_PATH = os.pathsep.join(
     dict.fromkeys(
         [
             str(BIN),
-            *(str(Path(shutil.which(name) or "/bin/sh").parent) for name in ("git", "bwrap", "node")),
+            *(str(Path(shutil.which(name) or "/bin/sh").parent) for name in ("node", "git", "bwrap")),
             "/usr/bin",
             "/bin",
         ]

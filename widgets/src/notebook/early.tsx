@@ -11,7 +11,9 @@ export function drawEarly(): void {
   styles.rel = "stylesheet";
   styles.href = new URL("board.css", import.meta.url).href;
   styles.onload = () => render(<App isServed />, root);
-  // This script may run before there is a body.
-  const host = document.documentElement.appendChild(document.createElement("felix-board"));
+  const host = document.createElement("felix-board");
   host.attachShadow({ mode: "open" }).append(styles, root);
+  const show = () => document.body.append(host);
+  if (document.readyState === "loading") document.addEventListener("readystatechange", show, { once: true });
+  else show();
 }
