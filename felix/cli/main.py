@@ -1,7 +1,9 @@
-import gc
+import atexit
+import os
 import signal
 import sys
 import warnings
+from typing import NoReturn
 
 import click
 
@@ -76,13 +78,28 @@ for command in (run, *REVIEW_COMMANDS, *TICKET_COMMANDS, *ORGANISING_COMMANDS, *
 def main() -> None:
     warnings.showwarning = lambda message, *_, **__: click.echo(f"Warning: {message}", err=True)
     # Being terminated, or losing the terminal, ends runs as cleanly as Ctrl-C does.
-    for ending in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(ending) is signal.SIG_DFL:
-            signal.signal(ending, signal.default_int_handler)
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
+    status = 1
+    atexit.register(lambda: _exit_without_teardown(status))  # Registered first, so it runs last.
     try:
         felix(prog_name="felix")
+    except SystemExit as ending:
+        status = ending.code if isinstance(ending.code, int) else int(ending.code is not None)
+        raise
     except (FelixError, OSError) as error:
         click.echo(f"Error: {error}", err=True)
         sys.exit(1)
-    finally:
-        gc.freeze()  # Python would otherwise spend its last 100 ms collecting the libraries' objects.
+
+
+def _exit_without_teardown(status: int) -> NoReturn:
+    """Python's teardown takes 100 ms, and hangs if a daemon thread was stopped while it held a lock."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            status = status or 1
+        except ValueError:
+            pass  # It is closed.
+    os._exit(status)
