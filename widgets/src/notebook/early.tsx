@@ -13,7 +13,7 @@ export function drawEarly(): void {
   styles.onload = () => render(<App isServed />, root);
   const host = document.createElement("felix-board");
   host.attachShadow({ mode: "open" }).append(styles, root);
-  const show = () => document.body.append(host);
+  const show = () => document.body.prepend(host);
   if (document.readyState === "loading") document.addEventListener("readystatechange", show, { once: true });
   else show();
 }
