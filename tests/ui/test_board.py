@@ -260,6 +260,9 @@ def test_the_board_is_used_before_marimo_has_loaded_and_is_not_disturbed_by_it(w
     expect(page).to_have_title("(1) Felix")
     page.go_back()
     expect(page.get_by_role("dialog")).to_have_count(0)
+    tab.card(1).get_by_text("Fix add").click()
+    tab.button("Session").click()
+    page.locator(".felix-panel").get_by_text("Working time").hover()  # Fails if the board covers it.
     assert not tab.errors
 
 
