@@ -23,6 +23,14 @@ PHONE = {
     "device_scale_factor": 2,
 }
 
+STAYS_HOVERED = """async (element) => {
+    for (let frame = 0; frame < 10; frame++) {
+        await new Promise(requestAnimationFrame);
+        if (element.isConnected && !element.matches(":hover")) return false;
+    }
+    return true;
+}"""
+
 expect.set_options(timeout=40_000)
 
 
@@ -89,6 +97,12 @@ class Tab:
         landed = f'+ [data-ticket="{above}"]' if above else ""
         self.page.locator(f'[data-column="{column}"] .placeholder {landed}').wait_for()
         self.page.mouse.up()
+
+    def points_at_the_panel(self):
+        """Fails if the board covers a session's panel, even for a frame, while the pointer is on it."""
+        label = self.page.locator(".felix-panel").get_by_text("Working time")
+        label.hover()
+        assert label.evaluate(STAYS_HOVERED)
 
     def press(self, *keys):
         for key in keys:

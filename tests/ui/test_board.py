@@ -151,6 +151,7 @@ def test_from_the_setup_screen_to_a_pull_request_under_plain_marimo(quiet_world,
     panel = tab.page.locator(".felix-panel")
     expect(panel).to_contain_text("calc.py")
     expect(panel).not_to_contain_text("review")
+    tab.points_at_the_panel()
     tab.page.reload()
     tab.sees("The sign is wrong.")
     tab.photograph("session-live")
@@ -262,7 +263,7 @@ def test_the_board_is_used_before_marimo_has_loaded_and_is_not_disturbed_by_it(w
     expect(page.get_by_role("dialog")).to_have_count(0)
     tab.card(1).get_by_text("Fix add").click()
     tab.button("Session").click()
-    page.locator(".felix-panel").get_by_text("Working time").hover()  # Fails if the board covers it.
+    tab.points_at_the_panel()
     assert not tab.errors
 
 
