@@ -3,7 +3,7 @@
 import functools
 import hashlib
 import re
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 
 import duckdb
@@ -41,9 +41,8 @@ def refresh(cursor: duckdb.DuckDBPyConnection, source: str) -> None:
         cursor.execute("USE history.views")
         news = f'SELECT list(DISTINCT run_id), max(id), arg_max("at", id) FROM {source}.events WHERE id > ?'
         runs, last_id, last_at = cursor.execute(news, [known or 0]).fetchall()[0]
-        waiting = iter(sorted(filter(None, runs or ())))
-        while batch := list(islice(waiting, RUNS_AT_ONCE)):
-            ids = f"'{batch}'::BIGINT[]"  # One literal is far quicker to plan than thousands.
+        for batch in batched(sorted(filter(None, runs or ())), RUNS_AT_ONCE, strict=False):
+            ids = f"'{list(batch)}'::BIGINT[]"  # One literal is far quicker to plan than thousands.
             for table in TABLES:
                 cursor.execute(f"DELETE FROM {table} WHERE run_id IN (SELECT unnest({ids}))")
                 cursor.execute(f"INSERT INTO {table} FROM {table}_of({ids})")
