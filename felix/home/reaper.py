@@ -25,23 +25,25 @@ def watched(group: int) -> Iterator[None]:
 
 def _tell(line: str) -> None:
     with _telling, suppress(BrokenPipeError):
-        watcher = _watcher()
-        assert watcher.stdin is not None
-        watcher.stdin.write(line.encode())
+        os.write(_pipe_to_watcher(), line.encode())
 
 
 @functools.cache
-def _watcher() -> subprocess.Popen[bytes]:
-    return subprocess.Popen(
+def _pipe_to_watcher() -> int:
+    """No file or running Popen is kept: each would warn as Python exits, and a warning then can hang."""
+    heard, told = os.pipe()
+    watcher = subprocess.Popen(
         [sys.executable, "-I", "-S", __file__],
-        stdin=subprocess.PIPE,
+        stdin=heard,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
-        bufsize=0,
         cwd="/",
         env={},
         start_new_session=True,
     )
+    watcher.returncode = 0
+    os.close(heard)
+    return told
 
 
 def _stand_watch() -> None:
