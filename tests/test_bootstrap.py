@@ -28,3 +28,10 @@ def test_a_system_package_is_installed_only_after_a_yes(tmp_path, answer, instal
     os.close(terminal)
     calls = (tmp_path / "calls").read_text() if (tmp_path / "calls").exists() else ""
     assert ("install -y -qq bubblewrap" in calls) is installs
+
+
+def test_without_node_nothing_is_installed_and_the_cause_is_named(tmp_path):
+    argv = [sys.executable, PROJECT_ROOT / "scripts/start", "--yes"]
+    ended = subprocess.run(argv, env={"PATH": str(tmp_path)}, capture_output=True, text=True, check=False)
+    assert (ended.returncode, ended.stdout) == (1, "")
+    assert "needs Node.js 26" in ended.stderr

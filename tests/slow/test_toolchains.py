@@ -131,6 +131,7 @@ def node(quiet_world):
     for name in ("npm", "npx"):
         (root / "bin" / name).symlink_to(f"../lib/node_modules/npm/bin/{name}-cli.js")
     os.environ["PATH"] = os.environ["PATH"].replace(str(BIN), str(root / "bin"))
+    return root / "bin/node"
 
 
 def package(test, *packages, **fields):
@@ -185,7 +186,9 @@ def test_node_with_a_new_module_that_its_test_cannot_load_yet(node, world, manag
     checkout = world.checkout(files)
     in_directory(checkout, f"{f'npm install -g {manager} && ' * (manager != 'npm')}{manager} install")
     wrong, right = ({"add.js": js_function(runner, "add", body)} for body in ("a - b", "a + b"))
-    ticket = run(world, checkout, {"add.test.js": js_test(runner, "add", "add")}, [name], wrong, right)
+    asking = [shell("node -p process.execPath"), *(put(*file) for file in wrong.items())]
+    ticket = run(world, checkout, {"add.test.js": js_test(runner, "add", "add")}, [name], asking, right)
+    assert str(node) in world.log(1, "output")
     assert f"1 test failed: {name}" in world.prompts("implement")[1]
     assert "-1" in world.prompts("implement")[1]
     assert (ticket["before"], ticket["totals"]) == (["does not import or build"], ["2 passed"])
