@@ -105,8 +105,8 @@ class Attempt:
         self._engine.journal.add(self._ticket, kind, text, **data)
 
     def _save(self) -> None:
-        self._engine.journal.flush()
         if (state := self._progress.model_dump(exclude={"seconds"})) != self._saved:
+            self._engine.journal.flush()
             with self._engine.board.editing(self._ticket.id, "felix") as ticket:
                 self._store(ticket)
             self._saved = state

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from datetime import datetime, time, timedelta
+from functools import partial
 from typing import TYPE_CHECKING
 
 from felix.agents.runtimes import runtime_named
@@ -39,7 +40,7 @@ def make_job(
         progress=progress,
         settings=settings,
         runtime=lambda name: runtime_named(name, engine.home, engine.keys, settings),
-        allowance=lambda: _allowance(engine, progress),
+        allowance=partial(_allowance, engine),
         github_token=engine.keys.get("github"),
         confined=problem is None,
         redact=engine.redact,

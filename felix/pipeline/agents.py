@@ -2,16 +2,18 @@
 
 import time
 import uuid
+from contextlib import suppress
 from dataclasses import asdict
 from typing import NamedTuple
 
 from felix.agents.runtime import BudgetSpent, Conversation, Runtime, Turn
+from felix.domain.errors import FelixError
 from felix.domain.events import EventKind
 from felix.domain.lessons import Lesson
 from felix.domain.models import Choice
 from felix.domain.reports import Report
 from felix.domain.spending import Budget, Usage
-from felix.domain.stops import Blocked, BlockKind
+from felix.domain.stops import Blocked, BlockKind, Stop
 from felix.domain.text import count
 from felix.pipeline.briefing import Message, write_message
 from felix.pipeline.choosing import check_choice, choice_for
@@ -27,19 +29,45 @@ class _Open(NamedTuple):
     conversation: Conversation
 
 
+class _Ahead(NamedTuple):
+    id: str
+    terms: tuple[Choice, Budget]
+    conversation: Conversation
+
+
 class Agents:
-    """One conversation is open at a time, so the budget that it was opened with stays true."""
+    """One conversation spends at a time, so the budget that it was opened with stays true."""
 
     def __init__(self, job: Job) -> None:
         self._job = job
         self._open: _Open | None = None
+        self._ahead: _Ahead | None = None
         if cut_short := job.progress.unsettled:
             self._count(cut_short, seconds=0)
 
     def close(self) -> None:
+        self._close_open()
+        self._close_ahead()
+
+    def start_ahead(self, stage: str) -> None:
+        """Let a fresh agent's CLI start beside the commands that come before its stage. It sends nothing."""
+        job, choice = self._job, choice_for(self._job, stage)
+        if choice.runtime != "claude" or self._ahead:
+            return
+        with suppress(Stop, FelixError):  # The stage will meet the same, and say so.
+            budget, name = job.allowance(job.progress.model_copy()), str(uuid.uuid4())
+            place = workplace(job, budget, choice.model, self._meter)
+            self._ahead = _Ahead(name, (choice, budget), job.runtime(choice.runtime).open(name, place, None))
+
+    def _close_open(self) -> None:
         if self._open:
             self._open.conversation.close()
             self._open = None
+
+    def _close_ahead(self) -> None:
+        if self._ahead:
+            self._ahead.conversation.close()
+            self._ahead = None
 
     def ask_worker(self, limits: Limits, **variables: object) -> Report:
         return self._ask(self._job.progress.worker, limits, variables)
@@ -51,7 +79,8 @@ class Agents:
         job, progress = self._job, self._job.progress
         while progress.report is None:
             job.stop.check()
-            conversation = self._conversation(agent, job.allowance())
+            conversation = self._conversation(agent, job.allowance(progress))
+            self._close_ahead()
             message = write_message(job, agent, variables)
             self._log_lessons(message.lessons)
             job.log(EventKind.PROMPT, message.text)
@@ -68,21 +97,22 @@ class Agents:
         job, choice = self._job, choice_for(self._job, self._job.progress.stage)
         if self._open and self._open.agent is agent and self._open.choice == choice:
             return self._open.conversation
-        self.close()
+        self._close_open()
         check_choice(job, choice)
-        runtime = job.runtime(choice.runtime)
+        runtime, conversation = job.runtime(choice.runtime), None
         if agent.runtime != choice.runtime or not (
             agent.conversation and runtime.remembers(agent.conversation)
         ):
-            self._begin(agent, choice, runtime)
+            conversation = self._begin(agent, choice, budget, runtime)
         assert agent.conversation is not None
-        conversation = runtime.open(
+        conversation = conversation or runtime.open(
             agent.conversation, workplace(job, budget, choice.model, self._meter), agent.forked_from
         )
         self._open = _Open(agent, choice, conversation)
         return conversation
 
-    def _begin(self, agent: Agent, choice: Choice, runtime: Runtime) -> None:
+    def _begin(self, agent: Agent, choice: Choice, budget: Budget, runtime: Runtime) -> Conversation | None:
+        """Returns the conversation that was started ahead, if its terms still hold."""
         job = self._job
         if agent.conversation and agent.briefed:
             agent.forked_from = None
@@ -102,9 +132,15 @@ class Agents:
                 else "A fresh agent starts, as there is no transcript of"
             )
             job.log(EventKind.NOTE, f"{told} the conversation of #{job.ticket.follows}.")
-        agent.conversation, agent.runtime, agent.briefed = str(uuid.uuid4()), choice.runtime, False
+        fits = self._ahead and self._ahead.terms == (choice, budget) and not agent.forked_from
+        ahead = self._ahead if fits else None
+        agent.conversation = ahead.id if ahead else str(uuid.uuid4())
+        agent.runtime, agent.briefed = choice.runtime, False
         job.progress.conversations.append(agent.conversation)
         job.save()
+        if ahead:
+            self._ahead = None
+        return ahead and ahead.conversation
 
     def _log_lessons(self, lessons: list[Lesson]) -> None:
         job = self._job

@@ -85,7 +85,7 @@ class Job:
     progress: Progress
     settings: Settings
     runtime: Callable[[RuntimeName], Runtime]  # Raises a FelixError if it is not ready.
-    allowance: Callable[[], Budget]  # What the agent may spend next. Raises a Stop at a cap.
+    allowance: Callable[[Progress], Budget]  # What may be spent next. At a cap, it renews it and stops.
     github_token: str | None
     confined: bool
     redact: Redactor

@@ -27,6 +27,14 @@ def test_a_ticket_stops_at_its_cap_and_can_be_resumed(world):
     assert ticket["cost_usd"] == pytest.approx(0.2 * len(world.model.requests))
 
 
+def test_a_cap_that_implement_just_reaches_stops_the_review(world):
+    costing_20_cents(world)
+    world.call("edit_settings", changes={"ticket_cap_usd": 0.9})
+    ticket = world.run()
+    assert (ticket["blocked_kind"], len(world.model.requests), world.prompts("review")) == ("cap", 5, [])
+    assert "Green." in world.log(1, "verdict")
+
+
 def test_a_cap_also_stops_an_agent_in_the_middle_of_a_stage(world):
     costing_20_cents(world)
     world.call("edit_settings", changes={"ticket_cap_usd": 0.5})

@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from typing import Any
@@ -63,20 +64,32 @@ class ClaudeConversation:
         self._interrupted = anyio.Event()
         options = with_tools(options, workplace, lambda: self._limits, self._interrupted)
         options.stderr = self._stderr.append
-        with ExitStack() as stack:
-            self._portal = stack.enter_context(start_blocking_portal())
-            try:
-                self._client = stack.enter_context(
-                    self._portal.wrap_async_context_manager(ClaudeSDKClient(options))
-                )
-            except ClaudeSDKError as error:
-                raise self._died(error) from error
-            self._open = stack.pop_all()
+        self._client, self._closing = ClaudeSDKClient(options), anyio.Event()
+        self._connected: Future[None] = Future()
+        self._open = ExitStack()
+        self._portal = self._open.enter_context(start_blocking_portal())
+        self._portal.start_task_soon(self._stay_connected)
+        self._open.callback(self._portal.call, self._closing.set)
+
+    async def _stay_connected(self) -> None:
+        """The CLI takes a while to start, and only the first message waits for that."""
+        try:
+            await self._client.connect()
+        except Exception as error:
+            self._connected.set_exception(error)
+            return
+        self._connected.set_result(None)
+        await self._closing.wait()
+        await self._client.disconnect()
 
     def close(self) -> None:
         self._open.close()
 
     def send(self, prompt: str, limits: Limits) -> Turn:
+        try:
+            self._connected.result()
+        except ClaudeSDKError as error:
+            raise self._died(error) from error
         self._limits, self._early_stop, self._heard_at = limits, None, time.monotonic()
         self._narrator.begin_turn()
         self._metered = Usage()

@@ -21,7 +21,7 @@ from felix.pipeline.stacking import commit_join, find_stack, joined, source_tips
 from felix.pipeline.upstream import note_conflicts
 
 
-def prepare(job: Job, _: Agents) -> Step:
+def prepare(job: Job, agents: Agents) -> Step:
     ticket = job.ticket
     if job.github and not job.github_token and ticket.purpose is Purpose.BUILD:
         raise Blocked(
@@ -38,6 +38,7 @@ def prepare(job: Job, _: Agents) -> Step:
     )
     if len(job.work.parents) > 1:
         return Step.JOIN
+    agents.start_ahead("explore")
     set_up_and_try(job)
     return Step.EXPLORE
 

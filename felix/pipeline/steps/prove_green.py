@@ -23,7 +23,7 @@ from felix.proof.files import touched
 from felix.proof.green import Trial, Verdict, judge_named, judge_rest
 
 
-def prove_green(job: Job, _: Agents) -> Step:
+def prove_green(job: Job, agents: Agents) -> Step:
     progress = job.progress
     job.work.passed = progress.evidence = None
     notes = [restore_locked_tests(job), set_aside_strays(job)]
@@ -34,6 +34,7 @@ def prove_green(job: Job, _: Agents) -> Step:
         reason = f"The agent changed nothing, so there is nothing to publish. {notes[1] or ''}".strip()
         progress.block(BlockKind.NO_CHANGE, reason, resume_at=Step.IMPLEMENT)
 
+    agents.start_ahead("review")
     verdict = _make_ready(job, tree) or _judge(job, tree := job.worktree.snapshot())
     if not verdict.problems:
         job.work.passed = tree
