@@ -82,7 +82,8 @@ def test_from_the_setup_screen_to_a_pull_request_under_plain_marimo(quiet_world,
     may_clone.set()
     expect(tab.page.get_by_label("Command", exact=True)).to_have_value("python -m pytest")
     expect(tab.page.get_by_label("Default branch")).to_have_value("trunk")
-    tab.sees("Tickets would block.")  # The detected setup finds no package index here.
+    # The detected setup finds no package index here.
+    expect(tab.page.get_by_text("Tickets would block.")).to_be_in_viewport()
     tab.photograph("project-trial")
     tab.fill("Setup", "")
     tab.fill("Command", "python -m pytest -q")
@@ -100,8 +101,8 @@ def test_from_the_setup_screen_to_a_pull_request_under_plain_marimo(quiet_world,
     tab.button("New ticket").click()
     tab.fill("Description", "It **subtracts**. <img src=x onerror=alert(1)>")
     tab.button("Add to Backlog").click()
-    tab.sees("The title is empty")
-    tab.photograph("new-ticket")
+    expect(tab.page.get_by_text("The title is empty")).to_be_in_viewport(ratio=1)
+    tab.photograph("new-ticket-refused")
     tab.button("Close").click()
     for title in ("Fix ad", "Contradictory", "Never passes", "Fourth"):
         write_ticket(tab, title)

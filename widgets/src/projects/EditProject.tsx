@@ -93,6 +93,7 @@ function CommandsForm({ project, notes }: { project: Project; notes?: string[] }
         mono
       />
       <ChecksEditor checks={draft.checks} onChange={(checks) => change({ checks })} />
+      {trial && <Trial project={name} result={trial} />}
       <Field
         label="Dev server"
         placeholder="Detected"
@@ -111,7 +112,6 @@ function CommandsForm({ project, notes }: { project: Project; notes?: string[] }
         <summary>The repository's own commands and settings</summary>
         {showsFiles && <RepositoryFiles project={name} />}
       </details>
-      {trial && <Trial project={name} result={trial} />}
       <Problem text={error} />
       <footer>
         {!hasTickets && (

@@ -1,5 +1,6 @@
 import { CircleCheck, LoaderCircle, OctagonAlert } from "lucide-preact";
 import { WithCode } from "../shared/Markdown";
+import { reveal } from "../shared/reveal";
 import { trying } from "../state/board";
 
 export interface TrialResult {
@@ -11,7 +12,7 @@ export function Trial({ project, result }: { project: string; result: TrialResul
   if (result === "running") {
     const command = trying.value?.project === project ? trying.value.command : null;
     return (
-      <p class="notice" role="status">
+      <p class="notice" role="status" ref={reveal}>
         <LoaderCircle size={15} class="spin" />
         <span>Trying it in the sandbox. {command && <code>{command}</code>}</span>
       </p>
@@ -19,7 +20,7 @@ export function Trial({ project, result }: { project: string; result: TrialResul
   }
   const [reason, ...output] = (result.problem ?? "").split("\n\n");
   return (
-    <div class={`trial box ${result.problem ? "bad" : "good"}`} role="status">
+    <div class={`trial box ${result.problem ? "bad" : "good"}`} role="status" ref={reveal}>
       {result.problem ? <OctagonAlert size={15} /> : <CircleCheck size={15} />}
       <div>
         <b>{result.problem ? "Tickets would block. " : "Ready for tickets."}</b>

@@ -2,6 +2,7 @@ import { CircleAlert } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
 import { WithCode } from "./Markdown";
+import { reveal } from "./reveal";
 
 interface Props {
   label: string;
@@ -36,7 +37,7 @@ export function Field({ label, value, onChange, hint, placeholder, rows, mono, f
 
 export function Problem({ text }: { text: string | null }) {
   return text ? (
-    <p class="problem" role="alert">
+    <p class="problem" role="alert" ref={reveal}>
       <CircleAlert size={15} />
       <span>
         <WithCode text={text} />
