@@ -38,7 +38,7 @@ def show(result: Any, as_json: bool, as_text: Callable[[Any], str]) -> None:
 
 def plain(text: str) -> str:
     """A model or a test could otherwise move the cursor, or set the clipboard."""
-    return _ESCAPES.sub("", without_colour(text))
+    return text if text.isprintable() else _ESCAPES.sub("", without_colour(text))
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

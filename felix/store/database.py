@@ -23,6 +23,10 @@ SETTLED_CACHE_BYTES = 16_000_000
 Row = dict[str, Any]
 
 
+class Rows(list[Row]):
+    """Plain JSON data already, so a command's result need not be copied to make it so."""
+
+
 @functools.cache
 def _list_of(kind: Any) -> TypeAdapter[Any]:
     return TypeAdapter(list[kind])
@@ -122,8 +126,7 @@ class Database:
         return found[0][0] if found else None
 
     def rows(self, sql: str, *parameters: object) -> list[Row]:
-        rows: list[Row] = from_json(self._as_json(f"({sql})", "true", *parameters))
-        return rows
+        return Rows(from_json(self._as_json(f"({sql})", "true", *parameters)))
 
     def models[Model: BaseModel](
         self, kind: type[Model], table: str, condition: str, *parameters: object

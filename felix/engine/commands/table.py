@@ -37,6 +37,7 @@ from felix.engine.commands import (
     tickets,
     watching,
 )
+from felix.store.database import Rows
 
 if TYPE_CHECKING:
     from felix.engine.engine import Engine
@@ -127,7 +128,7 @@ def dispatch(engine: Engine, caller: Caller, name: str, arguments: Mapping[str, 
         if handler in _DEEDS:
             text = "replied to its agent" if valid.get("reply") else _DEEDS[handler]
             engine.store.deeds.add(caller.name, [(valid["id"], Deed(text))])
-        return to_jsonable_python(result)
+        return list(result) if isinstance(result, Rows) else to_jsonable_python(result)
     except FelixError, OSError:
         raise
     except Exception as error:
