@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from felix.demo.script import shell
 from felix.domain.errors import FelixError
 from felix.domain.proposals import only_these
 from felix.domain.reports import Proposed
@@ -92,6 +93,37 @@ def test_predecessors_that_conflict_are_joined_first_and_a_local_stack_merges_in
         at_rest(world)
     assert ((checkout / "LIST").read_text(), (checkout / "c.py").exists()) == ("a\nb\n", True)
     assert git(checkout, "rev-list", "--count", "main") == "4"
+
+
+def local_stack(world, top, **fields):
+    checkout = world.checkout()
+    world.call("add_project", name="calc", source=str(checkout), setup="", checks=[{"command": PYTEST}])
+    world.start(feature("a"), title="a")
+    world.start(top, title="b", after=[1], **fields)
+    at_rest(world)
+    return checkout
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("how", ["--no-ff", "--squash"])
+def test_merging_the_top_of_a_stack_by_hand_lands_all_of_it(world, how):
+    checkout = local_stack(world, feature("b", also=[put("a.py", "VALUE = 2\n")]))
+    git(checkout, "merge", "-q", how, "--no-commit", world.show(2)["branch"])
+    git(checkout, "commit", "-qm", "Both")
+    at_rest(world)
+    ends = [
+        (each["column"], each["review"]["state"], each["review"]["base"]) for each in map(world.show, (1, 2))
+    ]
+    assert ends == [("done", "merged", "main")] * 2
+
+
+@pytest.mark.slow
+def test_a_stack_that_undoes_itself_is_not_taken_for_merged(world):
+    gone = {"test": "tests/test_a.py::test_a", "reason": "Its module is gone."}
+    local_stack(
+        world, story(implement=[turn(shell("rm a.py tests/test_a.py"), retired=[gone])]), kind="chore"
+    )
+    assert [world.show(each)["column"] for each in (1, 2)] == ["dev_complete"] * 2
 
 
 @pytest.mark.slow

@@ -1,7 +1,8 @@
 """Test-merge a project's open branches against their base and each other."""
 
 import functools
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -44,12 +45,10 @@ def read_branches(
     found: dict[int, Branch | str] = {}
     tips: dict[str, str] = {}
     fetched: dict[str, GitError | None] = {}
-    for ticket in tickets:
+
+    def read(ticket: Ticket, base: str, status: Status | None = None) -> Branch | str:
+        nonlocal tips
         assert ticket.review and ticket.branch
-        status = statuses.get(ticket.id)
-        if ticket.pr_url and not (status and status.state is PullState.OPEN):
-            continue
-        base = status.base if status else ticket.review.base
         try:
             tips = tips or clone.remote_branches()
             is_known = status and (status.head, status.base_tip) == (tips.get(ticket.branch), tips.get(base))
@@ -62,12 +61,45 @@ def read_branches(
                     fetched[base] = error
             if failure := fetched.get(base):
                 raise failure
-            head = tips.get(ticket.branch, ticket.review.proven)
-            found[ticket.id] = _read_branch(clone, ticket, base, head, tips[base])
+            return _read_branch(
+                clone, ticket, base, tips.get(ticket.branch, ticket.review.proven), tips[base]
+            )
         except GitError as error:
-            found[ticket.id] = f"Could not test-merge it with {base}: {explain(error)}"
+            return f"Could not test-merge it with {base}: {explain(error)}"
+
+    for ticket in tickets:
+        assert ticket.review
+        status = statuses.get(ticket.id)
+        if not ticket.pr_url or (status and status.state is PullState.OPEN):
+            found[ticket.id] = read(ticket, status.base if status else ticket.review.base, status)
+    # A person may merge the top of a stack straight into its root, which lands all that it holds.
+    by_id = {ticket.id: ticket for ticket in tickets}
+    for ticket in tickets:
+        if not ticket.pr_url and ticket.predecessors and (stack := progress_of(engine, ticket).stack):
+            in_root = read(ticket, stack.root)
+            is_in_root = isinstance(in_root, Branch) and in_root.is_in_base
+            if is_in_root and not _undoes_itself(clone, ticket, tips[stack.root]):
+                for each in _held_by(ticket, by_id):
+                    if isinstance(landed := read(each, stack.root), Branch):
+                        found[each.id] = replace(landed, is_in_base=True)
     _find_collisions(clone, {key: each for key, each in found.items() if isinstance(each, Branch)})
     return found
+
+
+def _undoes_itself(clone: Clone, ticket: Ticket, root: str) -> bool:
+    """Merging such a stack would change nothing either, though nobody has merged it."""
+    assert ticket.review is not None
+    start = clone.git("merge-base", root, proven := ticket.review.proven)
+    return start != proven and clone.tree_of(start) == clone.tree_of(proven)
+
+
+def _held_by(ticket: Ticket, by_id: dict[int, Ticket]) -> Iterator[Ticket]:
+    """Itself, and those below it that have published nothing newer than what it was built on."""
+    assert ticket.review is not None
+    yield ticket
+    for other, commit in ticket.review.stacked_on.items():
+        if (below := by_id.get(other)) and below.review and below.review.proven == commit:
+            yield from _held_by(below, by_id)
 
 
 def _read_branch(clone: Clone, ticket: Ticket, base: str, head: str, base_tip: str) -> Branch:

@@ -73,7 +73,8 @@ def _update(engine: Engine, seen: Ticket, status: Status | str | None, branch: B
     problems = [each for each in (status, branch) if isinstance(each, str)]
     changes: dict[str, Any] = {}
     if isinstance(branch, Branch):
-        changes = {name: getattr(branch, name) for name in ("head", "behind", "conflicts", "collides_with")}
+        read = ("base", "head", "behind", "conflicts", "collides_with")
+        changes = {name: getattr(branch, name) for name in read}
     if isinstance(status, Status):
         # For a moment after a push, GitHub still speaks of the commit before.
         head = changes.setdefault("head", status.head)
