@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 from felix.domain.errors import FelixError
@@ -29,7 +29,8 @@ HEADINGS = {
 }
 LISTS = {"tickets", "issues", "items", "tasks", "cards", "rows", "data"}
 JSON_OBJECT = re.compile(r'\{\s*"')
-MARKDOWN_RULE = re.compile(r"(:?-+:?)?")  # Each cell of the row under a Markdown table's header.
+# The row under a Markdown table's header.
+MARKDOWN_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|:\s]++$")
 csv.field_size_limit(LARGEST_UPLOAD_BYTES)
 
 
@@ -72,6 +73,10 @@ def _columns(headings: list[str]) -> dict[str, list[int]]:
 def _records(text: str, separator: str, *, checked: bool = False) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not empty, with the line on which it begins."""
     lines, line = io.StringIO(text, newline=None).readlines(), 1
+    if _is_markdown(text, separator):
+        rows = ((number, _markdown_cells(each)) for number, each in enumerate(lines, start=1))
+        yield from ((number, cells) for number, cells in rows if any(cells))
+        return
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     for cells in reader:
         if checked and reader.line_num > line:
@@ -79,6 +84,24 @@ def _records(text: str, separator: str, *, checked: bool = False) -> Iterator[tu
         if any(map(str.strip, cells)):
             yield line, [cell.strip() for cell in cells]
         line = reader.line_num + 1
+
+
+def _is_markdown(text: str, separator: str) -> bool:
+    """The first header decides, as a cell of a CSV file may hold a Markdown table."""
+    lines = islice(filter(str.strip, io.StringIO(text, newline=None)), ROWS_ABOVE_HEADER + 2)
+    for line, below in pairwise(lines) if separator == "|" else ():
+        if "|" in line and "title" in _columns(_markdown_cells(line)):
+            return MARKDOWN_RULE.match(below) is not None
+    return False
+
+
+def _markdown_cells(line: str) -> list[str]:
+    """Quotes are only text here. A row ends with an empty cell, which tells it from a line of prose."""
+    if MARKDOWN_RULE.match(line):
+        return []
+    cells = re.split(r"(?<!\\)\|", line.strip().removeprefix("|"))
+    cells += [""] * ("|" in line and bool(cells[-1]))
+    return [re.sub(r"(?i)<br ?/?>", "\n", cell.replace(r"\|", "|")).strip() for cell in cells]
 
 
 def _refuse_stray_quote(lines: list[str], separator: str, first: int) -> None:
@@ -122,14 +145,15 @@ def _csv_rows(text: str) -> Iterator[Row]:
         for number, cells in _records(text, separator, checked=True)
         if number > -line and cells != header
     ]
-    if separator == "|" and records and all(map(MARKDOWN_RULE.fullmatch, records[0][1])):
-        del records[0]
+    is_markdown = _is_markdown(text, separator)
     for number, cells in records:
-        if any(cells[len(header) :]):
-            raise FelixError(
-                f"Line {number} has more cells than the header has names. Put text that holds "
-                f"{separator!r} in quotes."
+        if any(cells[len(header) - is_markdown :]):
+            remedy = (
+                r"Write a | in a cell as \|"
+                if is_markdown
+                else f"Put text that holds {separator!r} in quotes"
             )
+            raise FelixError(f"Line {number} has more cells than the header has names. {remedy}.")
         if len(cells) < len(header) and sum(map(bool, cells)) == 1:
             raise FelixError(
                 f"Line {number} is either a note or a ticket with only one cell: “{max(cells)[:60]}”. "

@@ -52,6 +52,23 @@ def test_a_markdown_table_gives_no_ticket_for_its_rule(edge):
     assert read("".join(f"{edge} {row} {edge}\n" for row in rows)) == [("Round tax", "Half a cent", [])]
 
 
+@given(
+    st.lists(st.tuples(*[st.text('ab ,;|"é-\n', max_size=8).map("{}x".format)] * 2), min_size=1, max_size=4),
+    st.sampled_from(["| {} | {} |", "{} | {}", "|{} |{}"]),
+    st.sampled_from(["", "# Backlog\n\n"]),
+)
+def test_a_markdown_cell_keeps_its_bars_quotes_and_lines(rows, layout, above):
+    escaped = [[cell.replace("|", r"\|").replace("\n", "<br>") for cell in row] for row in rows]
+    lines = [layout.format(*row) for row in [("Title", "Description"), ("---", ":-:"), *escaped]]
+    expected = [(" ".join(title.split()), description.strip(), []) for title, description in rows]
+    assert read(above + "\r\n".join(lines)) == expected
+
+
+def test_a_markdown_table_in_a_cell_of_a_csv_file_stays_in_its_cell():
+    table = "| Name | Size |\n|---|---|\n| a | 1 |"
+    assert read(f'Title|Description\nSizes|"{table}"\n') == [("Sizes", table, [])]
+
+
 @pytest.mark.parametrize(("text", "is_json"), [("- [ ] Round tax", False), ('Mine: [{"a": 1}]', True)])
 def test_a_file_with_no_header_gets_advice_on_json_only_if_it_holds_some(text, is_json):
     with pytest.raises(FelixError, match="No row names") as refusal:
@@ -102,8 +119,10 @@ def test_however_a_table_is_saved_it_gives_the_same_tickets(rows, separator, cas
         ("title\n", "no tickets"),
         ('Title,Description\na,"5 inch\nb,two\nc,"three"\nd,four', "Line 2 opens a quote"),
         ("Title,Notes\na,x\nName,Description\nb,y", "Either line 1 or line 3"),
+        ("| Title | Criteria |\n|-|-|\n| a | b | lost |", r"Line 3 has more cells.*as \\\|"),
+        ("| Title |\n|-|\n| a |\n\nThat is all.", "Line 5 is either a note"),
     ],
-    ids=range(15),
+    ids=range(17),
 )
 def test_a_bad_row_is_named(text, message):
     with pytest.raises(FelixError, match=message):
