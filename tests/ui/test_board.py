@@ -265,6 +265,15 @@ def test_the_board_is_used_before_marimo_has_loaded_and_is_not_disturbed_by_it(w
     tab.card(1).get_by_text("Fix add").click()
     tab.button("Session").click()
     tab.points_at_the_panel()
+
+    tab.button("Graph").click()
+    for travel, screen in (
+        (page.go_back, "Sessions"),
+        (page.go_back, "Board"),
+        (page.go_forward, "Sessions"),
+    ):
+        travel()
+        expect(tab.button(screen)).to_have_attribute("aria-current", "true")
     assert not tab.errors
 
 

@@ -68,7 +68,7 @@ export function keepPlace(): () => void {
   const stopStoring = overlay.subscribe(store);
   // Going back closes a dialog, and does not leave the page. A pasted link makes an entry with no state.
   const back = () => {
-    if (!history.state?.felix || history.state.dialog) return;
+    if (!overlay.peek() || !history.state?.felix || history.state.dialog) return;
     behind.value = null;
     open(null);
   };
@@ -103,7 +103,14 @@ function writeAddress(): void {
   );
 }
 
+/** Going back returns to the screen before. A closed dialog has left an entry that will do for that. */
+function beginScreen(): void {
+  if (history.state?.dialog) history.replaceState({ felix: true }, "");
+  else history.pushState({ felix: true }, "");
+}
+
 export function go(change: Partial<Route>): void {
+  if (ownsHistory && !overlay.peek() && change.view && change.view !== route.peek().view) beginScreen();
   route.value = { ...route.peek(), ...change };
   writeAddress();
 }
