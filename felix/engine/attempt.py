@@ -161,6 +161,7 @@ class Attempt:
     def _conclude(self, ticket: Ticket, ending: Stop | None) -> None:
         """A card that a person has moved meanwhile stays where they put it."""
         is_ours = ticket.activity is Activity.RUNNING
+        notice = ticket.notice  # Such as where a dev server's files went, as this run began.
         self._run.ended_at = time.time()
         match ending:
             case None if ticket.entry:
@@ -175,10 +176,11 @@ class Attempt:
                 log_publication(self._job, ticket)
                 if is_ours:
                     self._engine.board.place(ticket, Column.DEV_COMPLETE)
-                    ticket.notice = self._progress.notice
+                    ticket.notice = "\n\n".join(filter(None, [notice, self._progress.notice])) or None
             case Blocked() if is_ours:
                 self._run.status = RunStatus.BLOCKED
                 self._engine.board.place(ticket, Column.BLOCKED)
+                ticket.notice = notice
                 ticket.blocked_kind, ticket.blocked_reason = ending.kind, self._engine.redact(ending.reason)
                 self._log(
                     EventKind.BLOCKED,

@@ -112,10 +112,9 @@ class DevServer:
         places = self._worktree.places
         if not (found := sorted(path for path in self._leftovers if (places.worktree / path).is_file())):
             return None
-        for path in found:
-            places.set_aside_path(places.worktree / path)
+        kept = places.set_aside(found)
         note = (
-            f"These appeared while the dev server ran, so they were moved to {places.set_aside} and kept "
+            f"These appeared while the dev server ran, so they were moved to {kept} and kept "
             f"out of the change: {some(found)}. To add files by hand, take over first."
         )
         self._engine.journal.add(self._ticket, EventKind.NOTE, note)

@@ -2,8 +2,9 @@
 
 import shutil
 import stat
-import time
+from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from felix.domain.projects import Project
@@ -48,13 +49,14 @@ class TicketPlaces:
         self.private_git_pointer = self.private / "git-pointer"
         self.excludes = self.private / "excludes"
         self.way_back = self.private / "way-back"
-        self.set_aside = project.root / "set-aside" / str(ticket_id)
 
-    def set_aside_path(self, path: Path) -> Path:
-        """Move something out of the worktree to where it is kept, and return its new place."""
-        place = self.set_aside / str(time.time_ns()) / path.relative_to(self.worktree.parent)
-        place.parent.mkdir(parents=True)
-        return Path(shutil.move(path, place))
+    def set_aside(self, paths: Iterable[str]) -> Path:
+        """Move these out of the worktree, or with "." all of it. Returns the directory that keeps them."""
+        kept = self.project.root / "set-aside" / str(self.ticket_id) / f"{datetime.now():%Y%m%d-%H%M%S.%f}"
+        for path in paths:
+            (kept / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(self.worktree / path, kept / path)
+        return kept
 
     def point_git_at(self, directory: Path) -> None:
         write_private(self.worktree / ".git", f"gitdir: {directory}\n", mode=0o644)

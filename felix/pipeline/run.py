@@ -53,10 +53,11 @@ STEPS: dict[Step, Callable[[Job, Agents], Step]] = {
 def run_pipeline(job: Job, take_guidance: Callable[[], None]) -> None:
     """Go on from the checkpoint until the ticket is published. Raises a Stop if it cannot be."""
     progress = job.progress
+    was_finished = progress.step in (Step.FINISHED, Step.GATHER)
     if follow_ticket(progress, job.ticket):
         job.log(EventKind.NOTE, "The ticket was edited, and the run follows the new text.")
     if progress.step is not Step.PREPARE:
-        reopen(job)
+        reopen(job, was_finished=was_finished)
     announced = None
     with closing(Agents(job)) as agents, ExitStack() as at_any_end:
         at_any_end.callback(job.keep_trees)

@@ -61,13 +61,12 @@ def set_aside_strays(job: Job) -> str | None:
     strays = [path for path in strays if not any(each.startswith(f"{path}/") for each in kept)]
     if not strays:
         return None
-    for path in strays:
-        job.places.set_aside_path(job.worktree.path / path)
+    kept_in = job.places.set_aside(strays)
     note = (
         "Git ignores these, so they could not be committed and were set aside before the checks: "
         f"{some(strays)}."
     )
-    job.log(EventKind.NOTE, f"{note} They are in {job.places.set_aside}.")
+    job.log(EventKind.NOTE, f"{note} They are in {kept_in}.")
     return note
 
 

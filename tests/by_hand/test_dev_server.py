@@ -1,5 +1,6 @@
 """A ticket's dev server runs in its sandbox, on a port of its own."""
 
+import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -8,7 +9,7 @@ import pytest
 from felix.demo.script import Wait
 from felix.domain.errors import FelixError
 from tests.support.http import send
-from tests.support.stories import CALC, EXPLORE, story, turn
+from tests.support.stories import CALC, EXPLORE, revision, story, turn
 
 ASKS = turn(blocked="Which?")
 
@@ -47,6 +48,23 @@ def test_it_is_detected_given_its_port_and_leaves_a_persons_files_alone(world, n
     assert (get(url, "/")[1], get(url, "/new.html")[1]) == ("<h1>Shop</h1>", "New")
     assert world.call("stop_dev_server", id=1)["dev_url"] is None
     assert (worktree / "new.html").exists()
+
+
+@pytest.mark.slow
+def test_after_a_revision_the_card_says_what_became_of_files_that_a_person_left_in_the_worktree(world):
+    world.project(dev="exec python -m http.server $PORT")
+    worktree = Path(world.run()["worktree"])
+    (worktree / "NOTES").write_text("Before the server.\n")
+    world.call("start_dev_server", id=1)
+    (worktree / "mine.md").write_text("Beside it.\n")
+    world.script("revise", revision())
+    world.call("revise_ticket", id=1, request="Look again.")
+    ticket = world.settled(1)
+
+    kept = re.search(r"moved to (\S+) and kept", ticket["notice"])[1]
+    assert Path(kept, "mine.md").read_text() == "Beside it.\n"
+    assert "has gained changes that others made to NOTES." in ticket["notice"]
+    assert ticket["evidence"]["disclosures"] == ["A person changed these by hand, before the checks: NOTES."]
 
 
 def test_a_server_that_is_missing_or_fails_says_why(world):

@@ -59,7 +59,7 @@ def set_up_and_try(job: Job, *, afresh: bool = False) -> None:
         try_checks(job, afresh=afresh)
 
 
-def reopen(job: Job) -> None:
+def reopen(job: Job, *, was_finished: bool) -> None:
     """Pick up a worktree as an earlier run left it, or rebuild it from the saved work."""
     work = job.work
     if job.worktree.exists():
@@ -68,12 +68,12 @@ def reopen(job: Job) -> None:
         if job.progress.cycle or not job.progress.is_entry:
             job.log(EventKind.NOTE, "The worktree is gone, and is rebuilt from the saved work.")
         if job.worktree.path.exists():
-            job.log(
-                EventKind.NOTE, f"What was left of it is in {job.places.set_aside_path(job.worktree.path)}."
-            )
+            job.log(EventKind.NOTE, f"What was left of it is in {job.places.set_aside(['.'])}.")
         work.set_up_for = None
         _create_worktree(job)
     job.worktree.exclude(work.provisioned)
+    if was_finished:
+        _note_handwork(job)
     restore_context(job)
     if job.progress.step in (Step.JOIN, Step.DECOMPOSE, Step.SUGGEST):
         return
@@ -81,6 +81,15 @@ def reopen(job: Job) -> None:
         job.project = job.repository_files.config.applied_to(job.project)
     bring_granted_files(job)
     refresh_setup(job)  # If it fails, the proof that comes next tells the agent.
+
+
+def _note_handwork(job: Job) -> None:
+    """No agent has been at work, so what differs was done by a person, even one who did not take over."""
+    progress = job.progress
+    changed = set(job.changed_paths(job.work.tree, job.worktree.snapshot()))
+    if new := sorted(changed - {*progress.by_hand, *progress.beside_dev_server}):
+        progress.by_hand = sorted([*progress.by_hand, *new])
+        job.log(EventKind.NOTE, f"These were changed by hand, and are now part of the work: {some(new)}.")
 
 
 def branch_from_remote(job: Job) -> None:

@@ -2,7 +2,7 @@
 
 from felix.domain.events import EventKind
 from felix.domain.review import Comment, Origin, Thread
-from felix.domain.text import count, shorten
+from felix.domain.text import count, shorten, some
 from felix.github.comments import Mark, post_reply, read_talk
 from felix.pipeline.agents import Agents
 from felix.pipeline.job import Job
@@ -31,7 +31,8 @@ def reply(job: Job, _: Agents) -> Step:
         job.log(EventKind.NOTE, f"Replied to {count(len(revision.threads), 'thread')}.")
     elif revision.summary and not revision.changed:
         earlier, latest = (each.commit for each in job.progress.published[-2:])
-        pushed = " Only new commits from others were merged in." * (earlier != latest)
+        paths = job.changed_paths(earlier, latest)
+        pushed = f" The branch has gained changes that others made to {some(paths)}." * bool(paths)
         job.progress.notice = f"The agent changed nothing.{pushed} It says: {shorten(revision.summary, 1000)}"
     job.progress.revision = None
     return Step.FINISHED
