@@ -59,6 +59,10 @@ class Review(BaseModel):
         return [doubt for doubt, holds in doubts.items() if holds]
 
     @property
+    def needs_proving(self) -> bool:
+        return self.head != self.proven or (self.behind and self.state is PullState.BRANCH)
+
+    @property
     def why_unmergeable(self) -> str | None:
         if below := [f"#{other}" for other, commit in self.stacked_on.items() if commit != MERGED]:
             return f"It is built on {some(below)}. Merge that first, and Felix brings this one up to date."

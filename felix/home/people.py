@@ -47,9 +47,12 @@ class People:
         name, token = " ".join(name.split()), f"felix_{secrets.token_hex(20)}"
         if not name or len(name) > LONGEST_NAME or not name.isprintable():
             raise FelixError(f"A person needs a name of at most {LONGEST_NAME} characters.")
+        if name.casefold() in map(str.casefold, (OWNER.name, FELIX.name, "you")):
+            raise FelixError(
+                f"The name {name!r} has a meaning of its own in a ticket's history. Choose another."
+            )
         with self._changing() as people:
-            taken = (OWNER.name, FELIX.name, "you", *(each["name"] for each in people.values()))
-            if name.casefold() in map(str.casefold, taken):
+            if name.casefold() in (each["name"].casefold() for each in people.values()):
                 raise FelixError(f"The name {name!r} is taken. For a new token, revoke the old one first.")
             person = people[_digest(token)] = Person(name=name, role=role, added_at=time.time())
         return person, token

@@ -146,8 +146,10 @@ def _usable(engine: Engine, grants: Grants, checkout: str) -> Grants:
 
     def usable(given: str, root: str = "") -> str:
         path = Path(root, Path(given).expanduser())
-        if not path.is_absolute() or not path.exists():
-            raise FelixError(f"Cannot grant {given}: it must be the absolute path of something that exists.")
+        if not path.is_absolute():
+            raise FelixError(f"Cannot grant {given}: it must be an absolute path.")
+        if not path.exists():
+            raise FelixError(f"Cannot grant {given}: {path} does not exist.")
         if path.resolve().is_relative_to(engine.home.data):
             raise FelixError(f"Cannot grant {given}: it is part of Felix's own data.")
         return os.path.normpath(path)

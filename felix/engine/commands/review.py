@@ -96,6 +96,9 @@ def merge_ticket(
         if head not in (None, review.head):
             raise FelixError("Its branch has moved since you looked. Nothing was merged.")
         if (doubts := ticket.doubts) and not anyway:
-            raise FelixError(f"Not merged, because {'; '.join(doubts)}. You can merge it anyway.")
+            again = " To prove it anew, move it to In Progress." * review.needs_proving
+            raise FelixError(
+                f"Not merged, because {'; '.join(doubts)}. `--anyway` merges it as it is.{again}"
+            )
         merge(engine, ticket, review, method)
     return note_merged(engine, id, caller().name)

@@ -121,7 +121,7 @@ def edit_ticket(
             if name in changes and editor not in (caller().name, FELIX.name):
                 raise FelixError(
                     f"{editor} last changed the {name} of ticket {id}. Read it, and to replace it, say that "
-                    f"you start from revision {ticket.revision}."
+                    f"you start from revision {ticket.revision}: `--revision {ticket.revision}`."
                 )
         promised = ticket.goals, ticket.kind
         for name, value in changes.items():
