@@ -1,7 +1,7 @@
 """Test-merge a project's open branches against their base and each other."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 from pathlib import Path
@@ -61,9 +61,8 @@ def read_branches(
                     fetched[base] = error
             if failure := fetched.get(base):
                 raise failure
-            return _read_branch(
-                clone, ticket, base, tips.get(ticket.branch, ticket.review.proven), tips[base]
-            )
+            head = tips.get(ticket.branch, ticket.review.proven)
+            return _read_branch(clone, ticket, base, head, tips[base])
         except GitError as error:
             return f"Could not test-merge it with {base}: {explain(error)}"
 
@@ -72,24 +71,31 @@ def read_branches(
         status = statuses.get(ticket.id)
         if not ticket.pr_url or (status and status.state is PullState.OPEN):
             found[ticket.id] = read(ticket, status.base if status else ticket.review.base, status)
-    # A person may merge the top of a stack straight into its root, which lands all that it holds.
-    by_id = {ticket.id: ticket for ticket in tickets}
-    for ticket in tickets:
-        if not ticket.pr_url and ticket.predecessors and (stack := progress_of(engine, ticket).stack):
-            in_root = read(ticket, stack.root)
-            is_in_root = isinstance(in_root, Branch) and in_root.is_in_base
-            if is_in_root and not _undoes_itself(clone, ticket, tips[stack.root]):
-                for each in _held_by(ticket, by_id):
-                    if isinstance(landed := read(each, stack.root), Branch):
-                        found[each.id] = replace(landed, is_in_base=True)
+    found |= _landed_in_root(engine, clone, tickets, read)
     _find_collisions(clone, {key: each for key, each in found.items() if isinstance(each, Branch)})
     return found
+
+
+def _landed_in_root(
+    engine: Engine, clone: Clone, tickets: list[Ticket], read: Callable[[Ticket, str], Branch | str]
+) -> dict[int, Branch]:
+    """A person may merge the top of a stack straight into its root, which lands all that it holds."""
+    by_id, landed = {ticket.id: ticket for ticket in tickets}, {}
+    for top in tickets:
+        if top.pr_url or not top.predecessors or not (stack := progress_of(engine, top).stack):
+            continue
+        in_root = read(top, stack.root)
+        if isinstance(in_root, Branch) and in_root.is_in_base and not _undoes_itself(clone, top, stack.root):
+            for ticket in _held_by(top, by_id):
+                if isinstance(branch := read(ticket, stack.root), Branch):
+                    landed[ticket.id] = replace(branch, is_in_base=True)
+    return landed
 
 
 def _undoes_itself(clone: Clone, ticket: Ticket, root: str) -> bool:
     """Merging such a stack would change nothing either, though nobody has merged it."""
     assert ticket.review is not None
-    start = clone.git("merge-base", root, proven := ticket.review.proven)
+    start = clone.git("merge-base", f"refs/remotes/origin/{root}", proven := ticket.review.proven)
     return start != proven and clone.tree_of(start) == clone.tree_of(proven)
 
 
