@@ -267,6 +267,8 @@ def test_the_board_is_used_before_marimo_has_loaded_and_is_not_disturbed_by_it(w
     tab.points_at_the_panel()
 
     tab.button("Graph").click()
+    tab.button("New ticket").click()
+    tab.button("Close").click()
     for travel, screen in (
         (page.go_back, "Sessions"),
         (page.go_back, "Board"),

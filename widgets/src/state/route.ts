@@ -47,6 +47,8 @@ export const overlay = signal<Overlay | null>(linkedTicket());
 export const behind = signal<Extract<Overlay, { id: number }> | null>(null);
 const SMALL = ["palette", "labels", "keys"];
 let ownsHistory = false;
+/** The address of the present entry, if a dialog made it and has closed. Going back would change nothing. */
+let leftOver: string | null = null;
 export const linkTo = (id: number, origin = location.origin) => `${origin}/#open=${id}`;
 
 /** For a page that is Felix's own: an open dialog outlives a reload, and a pasted link is followed. */
@@ -68,9 +70,12 @@ export function keepPlace(): () => void {
   const stopStoring = overlay.subscribe(store);
   // Going back closes a dialog, and does not leave the page. A pasted link makes an entry with no state.
   const back = () => {
-    if (!overlay.peek() || !history.state?.felix || history.state.dialog) return;
-    behind.value = null;
-    open(null);
+    if (leftOver === location.href) history.back();
+    else if (overlay.peek() && history.state?.felix && !history.state.dialog) {
+      behind.value = null;
+      open(null);
+    }
+    noteLeftOver();
   };
   ownsHistory = true;
   window.addEventListener("hashchange", follow);
@@ -81,6 +86,10 @@ export function keepPlace(): () => void {
     stopStoring();
     window.removeEventListener("hashchange", follow);
   };
+}
+
+function noteLeftOver(): void {
+  leftOver = history.state?.dialog && !overlay.peek() ? location.href : null;
 }
 
 function writeAddress(): void {
@@ -101,6 +110,7 @@ function writeAddress(): void {
     "",
     location.pathname + location.search + (parts.size ? `#${parts}` : ""),
   );
+  noteLeftOver();
 }
 
 /** Going back returns to the screen before. A closed dialog has left an entry that will do for that. */
