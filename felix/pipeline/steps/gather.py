@@ -24,7 +24,7 @@ def gather(job: Job, _: Agents) -> Step:
     has_hint = progress.replies != revision.before["replies"]
     if revision.cause is Cause.CI and not _read_failures(job) and not has_hint:
         drop_revision(progress)
-        progress.notice = "CI is red, but none of its checks ran and failed, so there is nothing to fix."
+        progress.notice = "CI has no check that ran and failed now, so there is nothing to fix."
         job.log(EventKind.NOTE, progress.notice)
         return Step.FINISHED
     # An answer that changes no code must not push a merge, which may dismiss an approval.
