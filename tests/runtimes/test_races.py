@@ -12,7 +12,7 @@ from felix.domain.errors import FelixError
 from felix.history.questions import QUESTIONS
 from felix.history.scope import Scope
 from tests.support.runtimes import provide, slow
-from tests.support.stories import BUGGY, FIX, FIXED, IDLE, NEW_TEST, commented, put, racing, turn
+from tests.support.stories import BUGGY, FIX, FIXED, IDLE, NEW_TEST, commented, put, racing, story, turn
 from tests.support.world import wait_for
 
 
@@ -69,6 +69,15 @@ def test_three_race_side_by_side_on_the_same_tests_and_the_user_picks(world):
     ]
     wins = QUESTIONS["race-wins"].answer(Scope(date.today() - timedelta(1), date.today(), project="calc"))
     assert dict(wins.select("name", "label").rows())["m-long"] == "100% (1 of 1)"
+
+
+@pytest.mark.slow
+def test_an_entrants_own_name_picks_it_though_another_shares_that_runtime(world):
+    world.project()
+    world.start(story(implement=[FIX] * 2), race=["m-one", "claude"])
+    world.when(1, activity="approval")
+    world.call("pick_winner", id=1, entrant="claude")
+    assert world.call("show_race", id=1)["winner"] == 3
 
 
 @slow

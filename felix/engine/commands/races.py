@@ -35,11 +35,9 @@ def pick_winner(engine: Engine, id: TicketId, entrant: TicketId | str) -> Ticket
         if progress.step is not Step.RACE or not race or race.pick is not None:
             raise FelixError(f"Ticket {id} has no race that is waiting for a pick.")
         named = dict(zip(race.entrants, race.models, strict=True))
-        found = [
-            each
-            for each in named
-            if str(entrant).removeprefix("#") in (str(each), named[each], Choice.of(named[each]).runtime)
-        ]
+        given = str(entrant).removeprefix("#")
+        exact = [each for each, model in named.items() if given in (str(each), model)]
+        found = exact or [each for each, model in named.items() if given == Choice.of(model).runtime]
         if len(found) != 1:
             options = some([f"{each} ({model})" for each, model in named.items()])
             raise FelixError(f"Pick one of its entrants by id: {options}.")
