@@ -92,11 +92,11 @@ def test_a_usage_limit_with_a_known_end_pauses_until_then(world):
 @pytest.mark.slow
 def test_a_silent_agent_is_interrupted_and_asked_again(world):
     world.project()
-    world.call("edit_settings", changes={"silence_seconds": 2})
+    world.call("edit_settings", changes={"silence_seconds": 6})
     speaks = threading.Event()
-    slow_command = turn(shell("sleep 3"), put("calc.py", FIXED))
+    slow_command = turn(shell("sleep 8"), put("calc.py", FIXED))
     world.start(story(explore=[[Wait(speaks.is_set), *EXPLORE]], implement=[slow_command]))
-    assert "silent for 2 s" in world.when(1, activity="paused")["pause_reason"]
+    assert "silent for 6 s" in world.when(1, activity="paused")["pause_reason"]
     speaks.set()
     assert world.resume(world.show(1))["proof"] == "proven"
     assert [event["stage"] for event in world.events(1, "paused")] == ["explore"]
