@@ -1,4 +1,4 @@
-"""Find the rows in a CSV or JSON file, whatever its separator, letter case and surroundings."""
+"""Find the rows in a CSV, Markdown or JSON file, whatever its separator, letter case and surroundings."""
 
 import csv
 import io
@@ -6,11 +6,12 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import islice
 from typing import Any
 
 from felix.domain.errors import FelixError
 from felix.domain.limits import LARGEST_UPLOAD_BYTES
+from felix.intake import markdown_tables
 
 MOST_ROWS = 5000
 ROWS_ABOVE_HEADER = 50
@@ -29,8 +30,6 @@ HEADINGS = {
 }
 LISTS = {"tickets", "issues", "items", "tasks", "cards", "rows", "data"}
 JSON_OBJECT = re.compile(r'\{\s*"')
-# The row under a Markdown table's header.
-MARKDOWN_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|:\s]++$")
 csv.field_size_limit(LARGEST_UPLOAD_BYTES)
 
 
@@ -51,7 +50,7 @@ def read_rows(content: bytes) -> list[Row]:
     if "\0" in text:
         raise FelixError("The file is not UTF-8 text. Save it as JSON or “CSV UTF-8”.")
     is_json = re.match(r"""\s*(\{|\[\s*[{\]\["]|\[\s*$)""", text)
-    rows = list(islice(_json_rows(text) if is_json else _csv_rows(text), MOST_ROWS + 1))
+    rows = list(islice(_json_rows(text) if is_json else _table_rows(text), MOST_ROWS + 1))
     if len(rows) > MOST_ROWS:
         raise FelixError(f"The file has more than {MOST_ROWS:,} tickets, which is the limit.")
     return rows
@@ -70,13 +69,8 @@ def _columns(headings: list[str]) -> dict[str, list[int]]:
     return found
 
 
-def _records(text: str, separator: str, *, checked: bool = False) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not empty, with the line on which it begins."""
-    lines, line = io.StringIO(text, newline=None).readlines(), 1
-    if _is_markdown(text, separator):
-        rows = ((number, _markdown_cells(each)) for number, each in enumerate(lines, start=1))
-        yield from ((number, cells) for number, cells in rows if any(cells))
-        return
+def _csv_records(lines: list[str], separator: str, *, checked: bool) -> Iterator[tuple[int, list[str]]]:
+    line = 1
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     for cells in reader:
         if checked and reader.line_num > line:
@@ -86,22 +80,9 @@ def _records(text: str, separator: str, *, checked: bool = False) -> Iterator[tu
         line = reader.line_num + 1
 
 
-def _is_markdown(text: str, separator: str) -> bool:
-    """The first header decides, as a cell of a CSV file may hold a Markdown table."""
-    lines = islice(filter(str.strip, io.StringIO(text, newline=None)), ROWS_ABOVE_HEADER + 2)
-    for line, below in pairwise(lines) if separator == "|" else ():
-        if "|" in line and "title" in _columns(_markdown_cells(line)):
-            return MARKDOWN_RULE.match(below) is not None
-    return False
-
-
-def _markdown_cells(line: str) -> list[str]:
-    """Quotes are only text here. A row ends with an empty cell, which tells it from a line of prose."""
-    if MARKDOWN_RULE.match(line):
-        return []
-    cells = re.split(r"(?<!\\)\|", line.strip().removeprefix("|"))
-    cells += [""] * ("|" in line and bool(cells[-1]))
-    return [re.sub(r"(?i)<br ?/?>", "\n", cell.replace(r"\|", "|")).strip() for cell in cells]
+def _markdown_records(lines: list[str]) -> Iterator[tuple[int, list[str]]]:
+    rows = enumerate(map(markdown_tables.cells_of, lines), start=1)
+    return ((number, cells) for number, cells in rows if any(cells))
 
 
 def _refuse_stray_quote(lines: list[str], separator: str, first: int) -> None:
@@ -112,11 +93,22 @@ def _refuse_stray_quote(lines: list[str], separator: str, first: int) -> None:
         raise FelixError(f"Line {first} opens a quote that is not closed at the end of a cell.") from error
 
 
-def _csv_rows(text: str) -> Iterator[Row]:
+def _table_rows(text: str) -> Iterator[Row]:
+    lines = io.StringIO(text, newline=None).readlines()
+    has_markdown = markdown_tables.is_table(
+        lines, lambda cells: "title" in _columns(cells), ROWS_ABOVE_HEADER + 1
+    )
+
+    def records_of(separator: str, *, checked: bool = False) -> Iterator[tuple[int, list[str]]]:
+        """Each row that is not empty, with the line on which it begins."""
+        if has_markdown and separator == "|":
+            return _markdown_records(lines)
+        return _csv_records(lines, separator, checked=checked)
+
     candidates = [
         (len(columns), -line, separator, cells, columns)
         for separator in SEPARATORS
-        for line, cells in islice(_records(text, separator), ROWS_ABOVE_HEADER + 1)
+        for line, cells in islice(records_of(separator), ROWS_ABOVE_HEADER + 1)
         if "title" in (columns := _columns(cells))
     ]
     if not candidates:
@@ -142,10 +134,10 @@ def _csv_rows(text: str) -> Iterator[Row]:
         )
     records = [
         (number, cells)
-        for number, cells in _records(text, separator, checked=True)
+        for number, cells in records_of(separator, checked=True)
         if number > -line and cells != header
     ]
-    is_markdown = _is_markdown(text, separator)
+    is_markdown = has_markdown and separator == "|"
     for number, cells in records:
         if any(cells[len(header) - is_markdown :]):
             remedy = (
