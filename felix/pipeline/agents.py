@@ -55,7 +55,8 @@ class Agents:
         if choice.runtime != "claude" or self._ahead:
             return
         with suppress(Stop, FelixError):  # The stage will meet the same, and say so.
-            budget, name = job.allowance(job.progress.model_copy()), str(uuid.uuid4())
+            budget = job.allowance(job.progress.model_copy())  # A copy, so that a spent cap stays spent.
+            name = str(uuid.uuid4())
             place = workplace(job, budget, choice.model, self._meter)
             self._ahead = _Ahead(name, (choice, budget), job.runtime(choice.runtime).open(name, place, None))
 
@@ -99,20 +100,27 @@ class Agents:
             return self._open.conversation
         self._close_open()
         check_choice(job, choice)
-        runtime, conversation = job.runtime(choice.runtime), None
+        runtime = job.runtime(choice.runtime)
+        if self._ahead and self._ahead.terms != (choice, budget):
+            self._close_ahead()
         if agent.runtime != choice.runtime or not (
             agent.conversation and runtime.remembers(agent.conversation)
         ):
-            conversation = self._begin(agent, choice, budget, runtime)
+            self._begin(agent, choice, runtime)
         assert agent.conversation is not None
-        conversation = conversation or runtime.open(
+        conversation = self._take_ahead(agent) or runtime.open(
             agent.conversation, workplace(job, budget, choice.model, self._meter), agent.forked_from
         )
         self._open = _Open(agent, choice, conversation)
         return conversation
 
-    def _begin(self, agent: Agent, choice: Choice, budget: Budget, runtime: Runtime) -> Conversation | None:
-        """Returns the conversation that was started ahead, if its terms still hold."""
+    def _take_ahead(self, agent: Agent) -> Conversation | None:
+        if self._ahead is None or self._ahead.id != agent.conversation:
+            return None
+        conversation, self._ahead = self._ahead.conversation, None
+        return conversation
+
+    def _begin(self, agent: Agent, choice: Choice, runtime: Runtime) -> None:
         job = self._job
         if agent.conversation and agent.briefed:
             agent.forked_from = None
@@ -132,15 +140,10 @@ class Agents:
                 else "A fresh agent starts, as there is no transcript of"
             )
             job.log(EventKind.NOTE, f"{told} the conversation of #{job.ticket.follows}.")
-        fits = self._ahead and self._ahead.terms == (choice, budget) and not agent.forked_from
-        ahead = self._ahead if fits else None
-        agent.conversation = ahead.id if ahead else str(uuid.uuid4())
+        agent.conversation = self._ahead.id if self._ahead and not agent.forked_from else str(uuid.uuid4())
         agent.runtime, agent.briefed = choice.runtime, False
         job.progress.conversations.append(agent.conversation)
         job.save()
-        if ahead:
-            self._ahead = None
-        return ahead and ahead.conversation
 
     def _log_lessons(self, lessons: list[Lesson]) -> None:
         job = self._job
