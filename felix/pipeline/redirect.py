@@ -36,14 +36,18 @@ def take_reply(progress: Progress, reply: str, about: str = "") -> None:
 def take_handwork(
     progress: Progress, message: str, before: str, changed: list[str], *, has_tests: bool
 ) -> None:
-    """Tests that a person has changed are shown red again, where the agent's changes would be undone."""
-    tests = progress.tests
     progress.replies.append(message)
     progress.by_hand = sorted({*progress.by_hand, *changed})
     progress.draft_because = progress.report = None
     progress.grant_attempts()
     if progress.step.is_after(Step.REVISE):
         progress.go_to(Step.IMPLEMENT)
+    show_red_again(progress, before, changed, has_tests=has_tests)
+
+
+def show_red_again(progress: Progress, before: str, changed: list[str], *, has_tests: bool) -> None:
+    """Tests that a person has changed are shown red again, where the agent's changes would be undone."""
+    tests = progress.tests
     if progress.revision:
         progress.revision.judged = progress.revision.judged or before or None
     elif progress.step.is_after(Step.PROVE_RED):

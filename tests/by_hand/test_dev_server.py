@@ -67,6 +67,15 @@ def test_after_a_revision_the_card_says_what_became_of_files_that_a_person_left_
     assert ticket["evidence"]["disclosures"] == ["A person changed these by hand, before the checks: NOTES."]
 
 
+@pytest.mark.slow
+def test_a_card_that_blocks_again_still_says_where_the_servers_files_went(world):
+    world.project(dev="echo rows > db.sqlite3; exec python -m http.server $PORT")
+    ticket = world.run(story(explore=[ASKS, ASKS]))
+    world.call("start_dev_server", id=1)
+    ticket = world.resume(ticket)
+    assert (ticket["column"], "kept out of the change: db.sqlite3" in ticket["notice"]) == ("blocked", True)
+
+
 def test_a_server_that_is_missing_or_fails_says_why(world):
     world.project()
     world.run(story(explore=[ASKS]))

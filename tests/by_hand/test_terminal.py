@@ -13,7 +13,7 @@ import pytest
 import felix
 from felix.demo.script import Wait
 from felix.domain.errors import FelixError, Forbidden
-from tests.support.stories import FIXED, IDLE, NEW_TEST, revision, story, turn
+from tests.support.stories import BUGGY, FIX, FIXED, IDLE, NEW_TEST, WRITE_TESTS, put, revision, story, turn
 from tests.support.world import git, is_alive, wait_for
 
 
@@ -98,6 +98,33 @@ def test_a_locked_test_that_a_person_changes_is_kept_and_shown_red_again_even_ac
     ticket = world.settled(1)
     assert (ticket["proof"], world.pushed(ticket, "tests/test_add.py")) == ("proven", stricter.strip())
     assert world.log(1, "verdict").count("Red:") == 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("occasion", ["request", "conflict", "restart"])
+@pytest.mark.parametrize("is_gutted", [False, True])
+def test_so_is_one_that_is_changed_without_taking_over(world, occasion, is_gutted):
+    world.project()
+    first = world.run(story(write_tests=[WRITE_TESTS, *[turn(blocked="Why was it gutted?")] * is_gutted]))
+    edited = "def test_add():\n    pass\n" if is_gutted else f"{NEW_TEST}    assert add(1, 1) == 2\n"
+    Path(first["worktree"], "tests/test_add.py").write_text(edited)
+    world.script("revise", *[revision(put("calc.py", FIXED))] * 4)
+    world.script("implement", *[FIX] * 2)
+    if occasion == "request":
+        world.call("revise_ticket", id=1, request="Look again.")
+    elif occasion == "conflict":
+        world.push({"calc.py": BUGGY.replace("a - b", "b - a")})
+        world.call("check_pulls")
+    else:
+        world.call("move_ticket", id=1, column="in_progress")
+    ticket = world.settled(1)
+
+    pushed = world.pushed(first, "tests/test_add.py")
+    if is_gutted:
+        assert (ticket["column"], pushed) == ("blocked", NEW_TEST.strip())
+    else:
+        assert (ticket["proof"], pushed) == ("proven", edited.strip()), world.log(1)[-3000:]
+        assert world.log(1, "verdict").count("Red:") == 2
 
 
 @pytest.mark.slow

@@ -28,9 +28,12 @@ def gather(job: Job, _: Agents) -> Step:
         job.log(EventKind.NOTE, progress.notice)
         return Step.FINISHED
     # An answer that changes no code must not push a merge, which may dismiss an approval.
-    merge_upstream(job, with_base=revision.cause in (Cause.CONFLICT, Cause.STACK, Cause.CI))
+    needs_base = revision.cause in (Cause.CONFLICT, Cause.STACK, Cause.CI)
+    # A person's changes to the tests are judged first, apart from what the base brings.
+    has_handwork = revision.judged is not None
+    merge_upstream(job, with_base=needs_base and not has_handwork)
     if not job.work.conflicts and not job.work.to_decide:
-        if revision.cause in (Cause.CONFLICT, Cause.STACK):
+        if revision.cause in (Cause.CONFLICT, Cause.STACK) and not has_handwork:
             return Step.PROVE_GREEN
         refresh_setup(job)
     return Step.REVISE

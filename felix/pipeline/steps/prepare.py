@@ -15,6 +15,7 @@ from felix.pipeline.hooks import has_hooks
 from felix.pipeline.job import Job
 from felix.pipeline.progress import Step, Work
 from felix.pipeline.provision import bring_granted_files, bring_large_files, bring_submodules
+from felix.pipeline.redirect import show_red_again
 from felix.pipeline.remote import fork_of, reaching_remote
 from felix.pipeline.setup import note_set_up, refresh_setup, run_setup
 from felix.pipeline.stacking import commit_join, find_stack, joined, source_tips, target_of
@@ -86,8 +87,10 @@ def reopen(job: Job, *, was_finished: bool) -> None:
 def _note_handwork(job: Job) -> None:
     """No agent has been at work, so what differs was done by a person, even one who did not take over."""
     progress = job.progress
-    changed = set(job.changed_paths(job.work.tree, job.worktree.snapshot()))
-    if new := sorted(changed - {*progress.by_hand, *progress.beside_dev_server}):
+    changed = job.changed_paths(job.work.tree, job.worktree.snapshot())
+    if not set(progress.tests.locked).isdisjoint(changed):
+        show_red_again(progress, job.work.tree, changed, has_tests=True)
+    if new := sorted(set(changed) - {*progress.by_hand, *progress.beside_dev_server}):
         progress.by_hand = sorted([*progress.by_hand, *new])
         job.log(EventKind.NOTE, f"These were changed by hand, and are now part of the work: {some(new)}.")
 
