@@ -49,8 +49,7 @@ class Review(BaseModel):
         """What a person should know before merging."""
         doubts = {
             "it is a draft": self.draft,
-            "it has commits that Felix has not proven": self.head != self.proven,
-            f"{self.base} has moved since it was proven": self.behind and self.state is PullState.BRANCH,
+            **self._doubts_of_proof,
             "its CI has failed": self.ci == "failed",
             "its CI has not finished": self.ci == "pending",
             "a reviewer has asked for changes": self.approval == "changes_requested",
@@ -60,11 +59,23 @@ class Review(BaseModel):
 
     @property
     def needs_proving(self) -> bool:
-        return self.head != self.proven or (self.behind and self.state is PullState.BRANCH)
+        return any(self._doubts_of_proof.values())
+
+    @property
+    def _doubts_of_proof(self) -> dict[str, bool]:
+        return {
+            "it has commits that Felix has not proven": self.head != self.proven,
+            f"{self.base} has moved since it was proven": self.behind and self.state is PullState.BRANCH,
+        }
+
+    @property
+    def built_on(self) -> list[int]:
+        """The tickets below it that were not merged when it was last pushed."""
+        return [other for other, commit in self.stacked_on.items() if commit != MERGED]
 
     @property
     def why_unmergeable(self) -> str | None:
-        if below := [f"#{other}" for other, commit in self.stacked_on.items() if commit != MERGED]:
+        if below := [f"#{other}" for other in self.built_on]:
             return f"It is built on {some(below)}. Merge that first, and Felix brings this one up to date."
         if self.conflicts:
             return f"It conflicts with {self.base} in {some(self.conflicts)}."

@@ -118,6 +118,29 @@ def test_merging_the_top_of_a_stack_by_hand_lands_all_of_it(world, how):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("has_later_commit", [False, True])
+def test_so_does_pushing_it_to_the_base_branch_on_github(world, has_later_commit):
+    world.project()
+    for ticket_id, name in enumerate("abc"):
+        world.start(feature(name), title=name, after=[ticket_id] * bool(ticket_id))
+    at_rest(world)
+    world.connection.close()
+    bottom, *_, top = world.github.pulls
+    world.github.git(SLUG, "update-ref", "refs/heads/main", top["talk"].head)
+    # GitHub closes those that are based on the branch which now holds them.
+    bottom.update(state="closed", merged="merge", last_commit=bottom["talk"].head)
+    if has_later_commit:
+        world.push({"LATER": "Not merged.\n"}, branch=top["head"])
+    world.start_engine()
+    at_rest(world)
+    tickets = list(map(world.show, (1, 2, 3)))
+    last = "dev_complete" if has_later_commit else "done"
+    assert [each["column"] for each in tickets] == ["done", "done", last]
+    assert [each["review"]["base"] for each in tickets] == ["main"] * 3
+    assert ["still open" in (each["notice"] or "") for each in tickets] == [False, True, not has_later_commit]
+
+
+@pytest.mark.slow
 def test_a_stack_that_undoes_itself_is_not_taken_for_merged(world):
     gone = {"test": "tests/test_a.py::test_a", "reason": "Its module is gone."}
     local_stack(

@@ -1,7 +1,8 @@
 """Test-merge a project's open branches against their base and each other."""
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 from pathlib import Path
@@ -28,6 +29,7 @@ LANDINGS_TRIED = 50
 @dataclass
 class Branch:
     base: str
+    base_tip: str
     head: str
     paths: frozenset[str]
     conflicts: list[str]
@@ -71,7 +73,10 @@ def read_branches(
         status = statuses.get(ticket.id)
         if not ticket.pr_url or (status and status.state is PullState.OPEN):
             found[ticket.id] = read(ticket, status.base if status else ticket.review.base, status)
-    found |= _landed_in_root(engine, clone, tickets, read)
+    # On GitHub, the bottom of such a stack shows as merged, so no fetch is spent on it before that.
+    any_merged = any(status.state is PullState.MERGED for status in statuses.values())
+    open_ones = [each for each in tickets if each.id in found and (any_merged or not each.pr_url)]
+    found |= _landed_in_root(engine, clone, open_ones, read)
     _find_collisions(clone, {key: each for key, each in found.items() if isinstance(each, Branch)})
     return found
 
@@ -81,31 +86,35 @@ def _landed_in_root(
 ) -> dict[int, Branch]:
     """A person may merge the top of a stack straight into its root, which lands all that it holds."""
     by_id, landed = {ticket.id: ticket for ticket in tickets}, {}
+
+    def land(ticket: Ticket, root: str) -> None:
+        """With those below it that have published nothing newer than what it was built on."""
+        assert ticket.review is not None
+        if ticket.id in landed or not isinstance(branch := read(ticket, root), Branch):
+            return
+        # A pull request that holds someone's later commits still has work to do.
+        if not ticket.pr_url or branch.head == ticket.review.proven:
+            landed[ticket.id] = replace(branch, is_in_base=True)
+        for other, commit in ticket.review.stacked_on.items():
+            if (below := by_id.get(other)) and below.review and below.review.proven == commit:
+                land(below, root)
+
     for top in tickets:
-        if top.pr_url or not top.predecessors or not (stack := progress_of(engine, top).stack):
-            continue
-        in_root = read(top, stack.root)
-        if isinstance(in_root, Branch) and in_root.is_in_base and not _undoes_itself(clone, top, stack.root):
-            for ticket in _held_by(top, by_id):
-                if isinstance(branch := read(ticket, stack.root), Branch):
-                    landed[ticket.id] = replace(branch, is_in_base=True)
+        assert top.review is not None
+        if top.review.built_on and (stack := progress_of(engine, top).stack):
+            in_root = read(top, stack.root)
+            if isinstance(in_root, Branch) and _has_stack_landed(clone, top.review.proven, in_root.base_tip):
+                land(top, stack.root)
     return landed
 
 
-def _undoes_itself(clone: Clone, ticket: Ticket, root: str) -> bool:
-    """Merging such a stack would change nothing either, though nobody has merged it."""
-    assert ticket.review is not None
-    start = clone.git("merge-base", f"refs/remotes/origin/{root}", proven := ticket.review.proven)
-    return start != proven and clone.tree_of(start) == clone.tree_of(proven)
-
-
-def _held_by(ticket: Ticket, by_id: dict[int, Ticket]) -> Iterator[Ticket]:
-    """Itself, and those below it that have published nothing newer than what it was built on."""
-    assert ticket.review is not None
-    yield ticket
-    for other, commit in ticket.review.stacked_on.items():
-        if (below := by_id.get(other)) and below.review and below.review.proven == commit:
-            yield from _held_by(below, by_id)
+def _has_stack_landed(clone: Clone, top: str, root: str) -> bool:
+    """Merging a stack that undoes itself would change nothing either, though nobody has merged it."""
+    with suppress(GitError):  # The clone may lack a commit that its branch no longer holds.
+        if _has_landed(clone.path, top, root, clone.git.stop):
+            start = clone.git("merge-base", root, top)
+            return start == top or clone.tree_of(start) != clone.tree_of(top)
+    return False
 
 
 def _read_branch(clone: Clone, ticket: Ticket, base: str, head: str, base_tip: str) -> Branch:
@@ -113,7 +122,7 @@ def _read_branch(clone: Clone, ticket: Ticket, base: str, head: str, base_tip: s
     paths, conflicts, behind = _against_base(clone.path, head, base_tip, clone.git.stop)
     # The proven commit decides: a branch that was merely reset to its base has not been merged.
     is_in_base = not ticket.pr_url and _has_landed(clone.path, ticket.review.proven, base_tip, clone.git.stop)
-    return Branch(base, head, paths, conflicts, behind, is_in_base)
+    return Branch(base, base_tip, head, paths, conflicts, behind, is_in_base)
 
 
 def _find_collisions(clone: Clone, branches: dict[int, Branch]) -> None:

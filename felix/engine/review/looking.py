@@ -73,8 +73,7 @@ def _update(engine: Engine, seen: Ticket, status: Status | str | None, branch: B
     problems = [each for each in (status, branch) if isinstance(each, str)]
     changes: dict[str, Any] = {}
     if isinstance(branch, Branch):
-        read = ("base", "head", "behind", "conflicts", "collides_with")
-        changes = {name: getattr(branch, name) for name in read}
+        changes = {name: getattr(branch, name) for name in ("head", "behind", "conflicts", "collides_with")}
     if isinstance(status, Status):
         # For a moment after a push, GitHub still speaks of the commit before.
         head = changes.setdefault("head", status.head)
@@ -83,9 +82,9 @@ def _update(engine: Engine, seen: Ticket, status: Status | str | None, branch: B
         if status.state is not PullState.OPEN:
             changes |= {"conflicts": [], "collides_with": []}
         problems += filter(None, [status.problem, _read_talk(engine, seen, status)])
-    is_merged = changes.get("state") is PullState.MERGED or (
-        not seen.pr_url and isinstance(branch, Branch) and branch.is_in_base
-    )
+    is_merged = changes.get("state") is PullState.MERGED
+    if isinstance(branch, Branch) and branch.is_in_base:
+        is_merged, changes["base"] = True, branch.base
     changes["problem"] = engine.redact(problems[0]) if problems else None
     if is_merged:
         changes.pop("state", None)
@@ -96,6 +95,11 @@ def _update(engine: Engine, seen: Ticket, status: Status | str | None, branch: B
         ticket.review = ticket.review.model_copy(update=changes)
     if is_merged:
         note_merged(engine, seen.id, "felix")
+        if isinstance(status, Status) and status.state is PullState.OPEN:
+            with engine.board.editing(seen.id, "felix") as ticket:
+                ticket.notice = (
+                    f"Its work has reached {changes['base']}. Its pull request is still open: close it."
+                )
 
 
 def _subject(ticket: Ticket) -> object:
