@@ -46,9 +46,12 @@ def test_changes_in_the_second_of_the_checkout_are_seen_in_the_next(worktree):
     assert worktree.clone.read(worktree.snapshot(), "calc.py").strip() == edited.strip()
 
 
-def test_a_file_committed_against_its_attributes_changes_only_when_it_is_edited(worktree):
+@pytest.mark.parametrize(
+    ("stored", "attributes"), [(b"one\r\ntwo\r\n", b"text"), (b"one\r\ntwo\n", b"text eol=crlf")]
+)
+def test_a_file_committed_against_its_attributes_changes_only_when_it_is_edited(worktree, stored, attributes):
     clone, notes = worktree.clone, worktree.path / "notes.txt"
-    for name, content in (("notes.txt", b"one\r\ntwo\r\n"), (".gitattributes", b"*.txt text\n")):
+    for name, content in (("notes.txt", stored), (".gitattributes", b"*.txt %s\n" % attributes)):
         (clone.path / name).write_bytes(content)
         git(clone.path, "add", name)
     tree = clone.git("write-tree")
