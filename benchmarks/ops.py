@@ -9,14 +9,10 @@ from benchmarks.common import SEED, WORDS, median, scratch_world, timed, within
 from felix.domain.lessons import Lesson
 from felix.knowledge.lessons import choose
 from felix.ops.gate.shell import rate
-from felix.sandbox.environment import CERTIFICATES, PROXIES
+from tests.support.hub import reaching_the_hub
 from tests.support.machine import Machine
 
-REACHING_THE_HUB = {
-    name: value
-    for name, value in os.environ.items()
-    if name.startswith("HF_HUB_") or name in (*CERTIFICATES, *PROXIES)
-}
+REACHING_THE_HUB = reaching_the_hub(os.environ)
 
 
 def first_request(machine):

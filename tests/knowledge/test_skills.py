@@ -19,7 +19,7 @@ from felix.knowledge.skills.library import Library
 from felix.knowledge.skills.skill import parse
 from felix.knowledge.skills.sources import read_sources
 from felix.knowledge.skills.vetting import why_suspect
-from felix.sandbox.environment import CERTIFICATES, PROXIES
+from tests.support.hub import reaching_the_hub
 from tests.support.world import commit, git
 
 PROBLEMS = [
@@ -173,13 +173,7 @@ def test_a_wrong_sources_file_is_named(tmp_path, text):
 def test_the_real_model_finds_the_right_skill_and_a_lesson_that_shares_no_word(quiet_world, outside):
     home, library = quiet_world.home, Library(quiet_world.home)
     del os.environ["HF_ENDPOINT"]
-    os.environ.update(
-        {
-            name: value
-            for name, value in outside.items()
-            if name.startswith("HF_HUB_") or name in (*CERTIFICATES, *PROXIES)
-        }
-    )
+    os.environ.update(reaching_the_hub(outside))
     assert quiet_world.cli_json("skills", "index")["embedded"] == 7
     with duckdb.connect(model_directory(home) / "vectors.duckdb") as vectors:
         assert vectors.execute("SELECT count(), max(len(vector)) FROM vectors").fetchall() == [(7, 384)]

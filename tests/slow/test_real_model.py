@@ -8,6 +8,7 @@ import sys
 import pytest
 import requests
 
+from tests.support.hub import reaching_the_hub
 from tests.support.world import PROJECT_ROOT, free_port, wait_for
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -36,9 +37,7 @@ def ollama(quiet_world, outside):
     ):
         pytest.skip("ollama is not installed.")
     world, weights = quiet_world, quiet_world.root / "weights"
-    hub = {
-        name: value for name, value in outside.items() if name.startswith("HF_HUB_") or name == "HF_ENDPOINT"
-    }
+    hub = reaching_the_hub(outside) | {name: outside[name] for name in outside.keys() & {"HF_ENDPOINT"}}
     anonymous = {name: value for name, value in os.environ.items() if name != "HF_ENDPOINT"}
     subprocess.run([sys.executable, "-c", DOWNLOAD, MODEL, weights], env=anonymous | hub, check=True)
     os.environ.update(
